@@ -1,0 +1,1 @@
+"""GCN, GAT, ARMA, APPNP and H-GCN on the graphnas engine."""

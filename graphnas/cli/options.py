@@ -1,0 +1,16 @@
+"""Arguments and options that several commands share."""
+
+from typing import Annotated
+
+from typer import Argument, Option
+
+Data = Annotated[str, Argument(metavar="DATA", help="A data set's name, a folder with nodes and edges, or an .npz.")]
+SplitName = Annotated[str | None, Option("--split", help="semi, sup or rand.  [default: the data's own]")]
+Epochs = Annotated[int | None, Option(min=1, help="Most epochs of one training.  [default: the model's own]")]
+Patience = Annotated[
+    int | None, Option(min=0, help="Stop after this many epochs without a lower validation loss; 0 never stops early.")
+]
+Seed = Annotated[int, Option(min=0, max=2**31 - 1, help="The same seed gives the same result.")]
+Workers = Annotated[int | None, Option(min=1, help="Processes of one thread each.  [default: the usable cores]")]
+Device = Annotated[str, Option(help="cpu, cuda or cuda:N.")]
+AsJson = Annotated[bool, Option("--json", help="Print one JSON object on standard output and nothing else.")]

@@ -1,0 +1,1 @@
+"""The graph, named data sets, users' files and splits."""

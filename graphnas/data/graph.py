@@ -1,0 +1,86 @@
+"""A graph, its labels, and the test-blind view of them that training receives."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import scipy.sparse as sp
+
+UNLABELLED = -1
+
+
+@dataclass(frozen=True, eq=False)
+class Graph:
+    """Node features and undirected edges, without labels.
+
+    `features` is (nodes, F) float32, C-ordered or CSR. `adjacency` is symmetric CSR with sorted int32 indices,
+    positive float32 weights (all 1 when the graph is unweighted) and no self-loops.
+    """
+
+    features: np.ndarray | sp.csr_array
+    adjacency: sp.csr_array
+
+    @property
+    def num_nodes(self) -> int:
+        return self.features.shape[0]
+
+    @property
+    def num_features(self) -> int:
+        return self.features.shape[1]
+
+    @property
+    def num_edges(self) -> int:
+        return self.adjacency.nnz // 2
+
+    @cached_property
+    def degrees(self) -> np.ndarray:
+        """Each node's total edge weight, without a self-loop."""
+        return self.adjacency @ np.ones(self.num_nodes, np.float32)
+
+    @cached_property
+    def is_weighted(self) -> bool:
+        return bool((self.adjacency.data != 1).any())
+
+
+@dataclass(frozen=True, eq=False)
+class Split:
+    """Disjoint int64 arrays of labelled nodes."""
+
+    train: np.ndarray
+    val: np.ndarray
+    test: np.ndarray
+
+
+@dataclass(frozen=True, eq=False)
+class Labelled:
+    """Some nodes and their class numbers, both int64."""
+
+    nodes: np.ndarray
+    labels: np.ndarray
+
+
+@dataclass(frozen=True, eq=False)
+class Task:
+    """All that training, tuning and search may see: it holds no test label."""
+
+    graph: Graph
+    num_classes: int
+    train: Labelled
+    val: Labelled
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    """A graph with a class number, or `UNLABELLED`, for every node."""
+
+    name: str
+    graph: Graph
+    labels: np.ndarray
+    class_names: tuple[str, ...]
+    own_split: Split | None = None
+
+    def labelled(self, nodes: np.ndarray) -> Labelled:
+        return Labelled(nodes, self.labels[nodes])
+
+    def task(self, split: Split) -> Task:
+        return Task(self.graph, len(self.class_names), self.labelled(split.train), self.labelled(split.val))

@@ -1,0 +1,1 @@
+"""Layers and networks, each written once on `graphnas.ops`."""

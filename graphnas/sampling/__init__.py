@@ -1,0 +1,1 @@
+"""Blocks and receptive fields, exact and sampled."""

@@ -1,0 +1,1 @@
+"""Strategies, the search driver, the trial log and executors."""

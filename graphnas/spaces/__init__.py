@@ -1,0 +1,1 @@
+"""Search spaces: decisions become a description, and a description becomes a network."""
