@@ -1,5 +1,6 @@
 """A graph, its labels, and the test-blind view of them that training receives."""
 
+import hashlib
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -68,6 +69,18 @@ class Task:
     train: Labelled
     val: Labelled
 
+    @cached_property
+    def fingerprint(self) -> str:
+        """A hash of the content, which tells whether a saved run was made on this task."""
+        digest = hashlib.sha256(repr((self.graph.features.shape, self.num_classes)).encode())
+        arrays = [self.train.nodes, self.train.labels, self.val.nodes, self.val.labels]
+        for matrix in (self.graph.features, self.graph.adjacency):
+            arrays += [matrix] if isinstance(matrix, np.ndarray) else [matrix.indptr, matrix.indices, matrix.data]
+        for array in arrays:
+            digest.update(repr(array.shape).encode())
+            digest.update(np.ascontiguousarray(array).data)
+        return digest.hexdigest()[:16]
+
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
@@ -78,6 +91,11 @@ class Dataset:
     labels: np.ndarray
     class_names: tuple[str, ...]
     own_split: Split | None = None
+    own_split_name: str = "own"
+    """What `--split` calls `own_split`: "semi" for the papers' benchmark graphs."""
+    generated: bool = False
+    notes: tuple[str, ...] = ()
+    """How the data was understood, in sentences for the user."""
 
     def labelled(self, nodes: np.ndarray) -> Labelled:
         return Labelled(nodes, self.labels[nodes])
