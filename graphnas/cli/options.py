@@ -1,6 +1,6 @@
 """Arguments and options that several commands share."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 from typer import Argument, Option
 
@@ -14,3 +14,5 @@ Seed = Annotated[int, Option(min=0, max=2**31 - 1, help="The same seed gives the
 Workers = Annotated[int | None, Option(min=1, help="Processes of one thread each.  [default: the usable cores]")]
 Device = Annotated[str, Option(help="cpu, cuda or cuda:N.")]
 AsJson = Annotated[bool, Option("--json", help="Print one JSON object on standard output and nothing else.")]
+Metric = Annotated[Literal["accuracy", "macro-f1", "roc-auc"], Option(case_sensitive=False, help="What to score by.")]
+Scheduler = Annotated[str | None, Option(metavar="ADDRESS", help="Train on this Dask scheduler, not local workers.")]

@@ -1,0 +1,75 @@
+"""The plain torch back end: for GPUs, for other float types, and as the statement of each primitive."""
+
+from collections.abc import Callable
+from typing import Any
+
+import torch
+import torch.nn.functional as F
+from torch import Tensor
+
+from graphnas.ops.pattern import Pattern
+
+ACTIVATIONS: dict[str, Callable[[Tensor], Tensor]] = {
+    "sigmoid": torch.sigmoid,
+    "tanh": torch.tanh,
+    "relu": F.relu,
+    "identity": lambda x: x,
+    "softplus": F.softplus,
+    "leaky_relu": F.leaky_relu,
+    "relu6": F.relu6,
+    "elu": F.elu,
+}
+
+
+def _sum_at_targets(pattern: Pattern, values: Tensor) -> Tensor:
+    targets = pattern.edge_index(values.device)[1]
+    return values.new_zeros(pattern.num_targets, *values.shape[1:]).index_add(0, targets, values)
+
+
+def _max_at_targets(pattern: Pattern, values: Tensor) -> Tensor:
+    targets = pattern.edge_index(values.device)[1].view(-1, *[1] * (values.dim() - 1)).expand_as(values)
+    lowest = values.new_full((pattern.num_targets, *values.shape[1:]), -torch.inf)
+    highest = lowest.scatter_reduce(0, targets, values, "amax")
+    return highest.masked_fill(highest.isneginf(), 0)
+
+
+def _messages(pattern: Pattern, weights: Tensor, x: Tensor) -> Tensor:
+    return weights.unsqueeze(2) * x[pattern.edge_index(x.device)[0]]
+
+
+def sparse_product(matrix: Any, x: Tensor) -> Tensor:
+    return torch.sparse.mm(matrix.as_tensor(), x)
+
+
+def weighted_sum(pattern: Pattern, weights: Tensor, x: Tensor, add_heads: bool) -> Tensor:
+    sums = _sum_at_targets(pattern, _messages(pattern, weights, x))
+    return sums.sum(1, keepdim=True) if add_heads else sums
+
+
+def weighted_max(pattern: Pattern, weights: Tensor, x: Tensor) -> Tensor:
+    return _max_at_targets(pattern, _messages(pattern, weights, x))
+
+
+def edge_dot(pattern: Pattern, sources: Tensor, targets: Tensor) -> Tensor:
+    u, v = pattern.edge_index(sources.device)
+    return (sources[u] * targets[v]).sum(2)
+
+
+def edge_gene(pattern: Pattern, z: Tensor, vectors: Tensor) -> Tensor:
+    u, v = pattern.edge_index(z.device)
+    left, right, score = vectors
+    return (torch.tanh((left * z)[u] + (right * z)[v]) * score).sum(2)
+
+
+def edge_softmax(pattern: Pattern, scores: Tensor) -> Tensor:
+    v = pattern.edge_index(scores.device)[1]
+    grown = (scores - _max_at_targets(pattern, scores.detach())[v]).exp()
+    return grown / _sum_at_targets(pattern, grown)[v]
+
+
+def activate(x: Tensor, name: str, bias: Tensor | None) -> Tensor:
+    return ACTIVATIONS[name](x if bias is None else x + bias)
+
+
+def dropout(x: Tensor, rate: float) -> Tensor:
+    return F.dropout(x, rate)

@@ -1,0 +1,14 @@
+"""The spaces that can be searched on a graph, by name."""
+
+from collections.abc import Callable
+
+from graphnas.spaces.cell import CellSpace
+from graphnas.spaces.macro import MacroSpace
+from graphnas.spaces.simple import SimpleSpace
+from graphnas.spaces.space import Space
+
+SPACES: dict[str, Callable[..., Space]] = {
+    "macro": MacroSpace,
+    "cell": CellSpace,
+    "simple": SimpleSpace,
+}
