@@ -1,0 +1,123 @@
+"""`graphnas search`."""
+
+import re
+import time
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Option
+
+from graphnas.cli import options, shell
+from graphnas.errors import InputError
+
+if TYPE_CHECKING:
+    from graphnas.search.records import SearchResult
+
+_UNITS = {"s": 1, "m": 60, "h": 3600, "d": 86400}
+_AMOUNT = r"(\d+\.?\d*|\.\d+)\s*(s|secs?|seconds?|m|mins?|minutes?|h|hrs?|hours?|d|days?|$)\s*"
+_GROWS = "[default: grows with the search, up to {}]"
+
+
+def search(
+    data: options.Data,
+    out: Annotated[Path, Option(help="The folder for the logs. The same command on it continues the search.")],
+    space: Annotated[str | None, Option(help="macro, cell or simple.  [default: macro]")] = None,
+    strategy: Annotated[str, Option(help="surrogate, reinforce, random, tpe, evolution or portfolio.")] = "surrogate",
+    samples: Annotated[int | None, Option(help="Children to train. Alone, it sets no time limit.")] = None,
+    budget: Annotated[str | None, Option(help="Time for the whole command: 90s, 1h30m.  [default: 10m]")] = None,
+    top_k: Annotated[int | None, Option(help=f"Best children to retrain.  {_GROWS.format(5)}")] = None,
+    repeats: Annotated[int | None, Option(help=f"Retrainings of each.  {_GROWS.format(20)}")] = None,
+    seeds: Annotated[int | None, Option(help=f"Fresh seeds that test the winner.  {_GROWS.format(10)}")] = None,
+    window: Annotated[int | None, Option(help="Children proposed ahead of their rewards.  [default: 16 or 32]")] = None,
+    layers: Annotated[int | None, Option(min=1, max=64, help="Layers in the macro space.  [default: 2]")] = None,
+    grow: Annotated[bool, Option("--grow", help="Search the macro space one layer at a time.")] = False,
+    nodes: Annotated[int | None, Option(min=1, max=64, help="Nodes in a cell.  [default: 2]")] = None,
+    cells: Annotated[int | None, Option(min=1, max=64, help="Cells in a network.  [default: 2]")] = None,
+    split: options.SplitName = None,
+    epochs: options.Epochs = None,
+    patience: options.Patience = None,
+    child_epochs: Annotated[int | None, Option(help="--epochs for children only; finalists train in full.")] = None,
+    child_patience: Annotated[int | None, Option(help="--patience for children only.")] = None,
+    thrifty: Annotated[bool, Option(help="Weigh cost and stop poor children early (not reinforce or random).")] = True,
+    cuts: Annotated[str, Option(help="TRIAL:EPOCHS,... as a budgeted search gives them under `replay`.")] = "",
+    metric: options.Metric = "accuracy",
+    seed: options.Seed = 0,
+    workers: options.Workers = None,
+    scheduler: options.Scheduler = None,
+    device: options.Device = "cpu",
+    as_json: options.AsJson = False,
+) -> None:
+    """Find the best network for a graph, by validation labels alone, and then test it."""
+    started = time.time()
+    from pydantic import ValidationError
+
+    from graphnas.search.executor import open_executor
+    from graphnas.search.settings import SearchSettings
+    from graphnas.training.settings import TrainSettings
+
+    training = TrainSettings(epochs=epochs, patience=patience, metric=metric, device=device.lower())
+    try:
+        settings = SearchSettings(
+            strategy=strategy,
+            samples=samples,
+            budget=None if budget is None else parse_duration(budget),
+            top_k=top_k,
+            repeats=repeats,
+            seeds=seeds,
+            window=window,
+            seed=seed,
+            child_epochs=child_epochs,
+            child_patience=child_patience,
+            thrifty=thrifty,
+            cuts=_parse_cuts(cuts),
+        )
+    except ValidationError as error:
+        first = error.errors()[0]
+        flag = str(first["loc"][0]).replace("_", "-")
+        raise InputError(f"--{flag} {first['input']}: {first['msg'].removeprefix('Value error, ')}") from None
+    shape = {name: size for name, size in (("layers", layers), ("nodes", nodes), ("cells", cells)) if size}
+    with open_executor(workers, scheduler, device) as executor:  # first, so that workers start while torch loads here
+        from graphnas.data.load import load_dataset
+        from graphnas.data.splits import make_split
+        from graphnas.search.job import search_dataset
+
+        dataset = load_dataset(data)
+        result = search_dataset(
+            dataset,
+            make_split(dataset, split, seed),
+            out,
+            executor,
+            settings,
+            training,
+            space=space,
+            shape=shape,
+            layer_by_layer=grow,
+            progress=True,
+            started=started,
+        )
+    shell.print_summary(_summary(result, metric, can_replay=not grow), as_json)
+
+
+def parse_duration(text: str) -> float:
+    """Seconds in `90`, `90s`, `10 min` or `1h30m`."""
+    spelled = text.strip().lower()
+    amounts = re.findall(_AMOUNT, spelled) if len(spelled) < 100 and re.fullmatch(f"(?:{_AMOUNT})+", spelled) else []
+    if not amounts or (len(amounts) > 1 and not amounts[-1][1]):
+        raise InputError(f"--budget takes a time such as 90s, 10m or 1h30m, not {text!r}")
+    return sum(float(number) * _UNITS[unit[:1] or "s"] for number, unit in amounts)
+
+
+def _parse_cuts(text: str) -> dict[int, int]:
+    if text and not re.fullmatch(r"\d+:\d+(,\d+:\d+)*", text):
+        raise InputError(f"--cuts takes pairs such as 3:120,7:0, not {text!r}")
+    return {int(trial): int(epochs) for trial, epochs in re.findall(r"(\d+):(\d+)", text)}
+
+
+def _summary(result: "SearchResult", metric: str, can_replay: bool) -> dict[str, Any]:
+    hidden = {"version", "samples", "budget", "cuts"} | ({"val_score", "test_score"} if metric == "accuracy" else set())
+    summary = result.model_dump(exclude=hidden | (set() if result.cut_at else {"cut_at"}))
+    if result.budget and can_replay:
+        cuts = ",".join(f"{trial}:{epochs}" for trial, epochs in result.cuts.items())
+        flags = f"--samples {result.trials} --top-k {result.top_k} --repeats {result.repeats} --seeds {result.seeds}"
+        summary["replay"] = f"{flags} --cuts {cuts}" if cuts else flags
+    return summary

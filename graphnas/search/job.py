@@ -1,0 +1,57 @@
+"""A whole search of a data set, from the name of a space to the winner's test score."""
+
+import inspect
+from collections.abc import Mapping
+from functools import partial
+from pathlib import Path
+
+from graphnas.data.graph import Dataset, Split
+from graphnas.errors import InputError
+from graphnas.search import driver, grow
+from graphnas.search.executor import Executor
+from graphnas.search.objective import Objective
+from graphnas.search.records import SearchResult
+from graphnas.search.settings import SearchSettings
+from graphnas.search.winner import score_winner
+from graphnas.spaces.catalogue import SPACES
+from graphnas.spaces.space import Space
+from graphnas.training.settings import TrainSettings
+
+DEFAULT_SPACE = next(iter(SPACES))
+
+
+def make_space(name: str, shape: Mapping[str, int]) -> Space:
+    """`shape` holds the space's own arguments, such as `layers`."""
+    if name.lower() not in SPACES:
+        raise InputError(f"there is no space {name!r}; the spaces are {', '.join(SPACES)}")
+    factory = SPACES[name.lower()]
+    if unknown := shape.keys() - inspect.signature(factory).parameters.keys():
+        raise InputError(f"{min(unknown)} does not apply to the {name} space")
+    return factory(**shape)
+
+
+def search_dataset(
+    dataset: Dataset,
+    split: Split,
+    folder: Path,
+    executor: Executor,
+    settings: SearchSettings,
+    training: TrainSettings,
+    *,
+    space: str | None = None,
+    shape: Mapping[str, int] | None = None,
+    layer_by_layer: bool = False,
+    progress: bool = False,
+    started: float | None = None,
+) -> SearchResult:
+    """Search on the training and validation labels, then score the winner on the test nodes if there are any."""
+    shape = shape or {}
+    space = space or ("macro" if layer_by_layer else DEFAULT_SPACE)
+    search = partial(driver.run_search, make_space(space, shape))
+    if layer_by_layer:
+        if space.lower() != "macro":
+            raise InputError(f"only the macro space can be grown layer by layer, not {space}")
+        search = partial(grow.grow, shape.get("layers", 2))
+    objective = Objective(dataset.task(split), training)
+    finish = partial(score_winner, test=dataset.labelled(split.test)) if len(split.test) else None
+    return search(objective, settings, folder, executor, progress=progress, started=started, finish=finish)

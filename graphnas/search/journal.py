@@ -1,0 +1,81 @@
+"""An append-only file of versioned JSON lines, which is what a run resumes from."""
+
+import json
+import os
+import threading
+from pathlib import Path
+from typing import Generic, TypeVar
+
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+from graphnas.errors import InputError
+
+
+class Row(BaseModel):
+    """A stored record. A subclass raises the default `version` when its meaning changes."""
+
+    model_config = ConfigDict(frozen=True)
+
+    version: int = 1
+
+
+R = TypeVar("R", bound=Row)
+
+
+def parse_row(text: bytes, row_type: type[R], place: str) -> R:
+    """Read one record, or say what is wrong with it at `place`."""
+    known = row_type.model_fields["version"].default
+    try:
+        fields = json.loads(text)
+        version = fields.get("version") if isinstance(fields, dict) else None
+        if not isinstance(version, int) or version <= known:
+            return row_type.model_validate(fields)
+    except ValidationError as error:
+        first = error.errors()[0]
+        raise InputError(f"{place} is damaged: {'.'.join(map(str, first['loc'])) or 'row'}: {first['msg']}") from None
+    except ValueError:
+        raise InputError(f"{place} is damaged: it is not valid JSON") from None
+    raise InputError(
+        f"{place} has format version {version}, newer than this graphnas reads ({known}); upgrade graphnas"
+    )
+
+
+class Journal(Generic[R]):
+    """A row is on disk when `append` returns, and never changes. Threads may share a journal; processes may not.
+
+    A crash can tear only the last line, which then lacks its newline and is not valid JSON.
+    """
+
+    def __init__(self, path: Path, row_type: type[R]) -> None:
+        self.path = path
+        self._row_type = row_type
+        self._lock = threading.Lock()
+        self._is_mended = False
+
+    def read(self) -> list[R]:
+        lines = enumerate(self._intact().splitlines(), start=1)
+        return [parse_row(line, self._row_type, f"{self.path}, line {n},") for n, line in lines if line.strip()]
+
+    def append(self, row: R) -> None:
+        with self._lock:
+            self.path.parent.mkdir(parents=True, exist_ok=True)
+            with self.path.open("ab") as file:
+                if not self._is_mended:
+                    intact = self._intact()
+                    file.truncate(len(intact))
+                    if intact and not intact.endswith(b"\n"):
+                        file.write(b"\n")
+                self._is_mended = False  # until this line is whole: the disk may fill up half way
+                file.write(row.model_dump_json().encode() + b"\n")
+                file.flush()
+                os.fsync(file.fileno())
+                self._is_mended = True
+
+    def _intact(self) -> bytes:
+        content = self.path.read_bytes() if self.path.exists() else b""
+        whole_lines, newline, tail = content.rpartition(b"\n")
+        try:
+            json.loads(tail)
+        except ValueError:
+            return whole_lines + newline
+        return content
