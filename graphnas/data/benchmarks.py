@@ -6,9 +6,9 @@ from itertools import chain
 import numpy as np
 import scipy.sparse as sp
 
-from graphnas.data.build import build_graph, normalise_rows
+from graphnas.data.build import build_graph, normalise_rows, stored_csr
 from graphnas.data.fetch import read_published, unpickle_published
-from graphnas.data.graph import UNLABELLED, Dataset, Graph, Split
+from graphnas.data.graph import UNLABELLED, Dataset, Graph, Split, numbered
 from graphnas.data.splits import per_class_split
 
 PLANETOID = ("cora", "citeseer", "pubmed")
@@ -44,16 +44,9 @@ def load_gnn_benchmark(name: str) -> Dataset:
     return _dataset(name, graph, labels, per_class_split(labels, _torch_permutation(len(labels))))
 
 
-def stored_csr(arrays: np.lib.npyio.NpzFile, prefix: str) -> sp.csr_array:
-    parts = tuple(arrays[f"{prefix}_{part}"] for part in ("data", "indices", "indptr"))
-    matrix = sp.csr_array(parts, shape=tuple(arrays[f"{prefix}_shape"]))
-    matrix.check_format()
-    return matrix
-
-
 def _dataset(name: str, graph: Graph, labels: np.ndarray, semi: Split) -> Dataset:
-    class_names = tuple(str(number) for number in range(labels.max() + 1))
-    return Dataset(name, graph, labels, class_names, semi, "semi", notes=("Each node's features sum to 1.",))
+    notes = ("Each node's features sum to 1.",)
+    return Dataset(name, graph, labels, numbered(labels.max() + 1), semi, "semi", notes=notes)
 
 
 def _torch_permutation(size: int) -> np.ndarray:

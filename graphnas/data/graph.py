@@ -3,9 +3,13 @@
 import hashlib
 from dataclasses import dataclass
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
 import scipy.sparse as sp
+
+if TYPE_CHECKING:
+    from graphnas.data.encoding import Encoding
 
 UNLABELLED = -1
 
@@ -96,9 +100,22 @@ class Dataset:
     generated: bool = False
     notes: tuple[str, ...] = ()
     """How the data was understood, in sentences for the user."""
+    node_ids: list[str] | None = None
+    encoding: "Encoding | None" = None
+    """How a user's columns became the features; built-in data has none."""
+
+    @property
+    def ids(self) -> list[str]:
+        """The nodes' ids as the user gave them, or else their numbers."""
+        return self.node_ids or list(numbered(self.graph.num_nodes))
 
     def labelled(self, nodes: np.ndarray) -> Labelled:
         return Labelled(nodes, self.labels[nodes])
 
     def task(self, split: Split) -> Task:
         return Task(self.graph, len(self.class_names), self.labelled(split.train), self.labelled(split.val))
+
+
+def numbered(count: int) -> tuple[str, ...]:
+    """Names for classes or nodes that have only numbers."""
+    return tuple(map(str, range(count)))

@@ -1,5 +1,7 @@
 """Which labelled nodes train, validate and test."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from graphnas.data.graph import UNLABELLED, Dataset, Split
@@ -86,7 +88,13 @@ def _stratified(dataset: Dataset, seed: int) -> Split:
     return stratified_split(dataset.labels, _shuffled(dataset, seed))
 
 
-_SPLITS = {"semi": _semi, "sup": _sup, "rand": rand_split, "rand-semi": _rand_semi, "stratified": _stratified}
+_SPLITS: dict[str, Callable[[Dataset, int], Split]] = {
+    "semi": _semi,
+    "sup": _sup,
+    "rand": rand_split,
+    "rand-semi": _rand_semi,
+    "stratified": _stratified,
+}
 
 
 def _labelled(dataset: Dataset) -> np.ndarray:

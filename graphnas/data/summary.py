@@ -29,8 +29,19 @@ def summarise(dataset: Dataset, split: str | None, seed: int) -> dict[str, Any]:
         "val": len(sets.val),
         "test": len(sets.test),
         "class_counts": dict(zip(dataset.class_names, counts.tolist(), strict=True)),
+        "columns": _columns(dataset),
         "notes": list(dataset.notes),
     }
+
+
+def _columns(dataset: Dataset) -> dict[str, list[str]]:
+    """The names of the user's columns, by role or kind of feature."""
+    if dataset.encoding is None:
+        return {}
+    columns = {role: [name] for role, name in dataset.encoding.roles.items()}
+    for encoder in dataset.encoding.encoders:
+        columns.setdefault(encoder.kind, []).append(encoder.name)
+    return columns
 
 
 def _homophily(dataset: Dataset) -> float | None:

@@ -1,0 +1,77 @@
+"""From labels as text to class numbers, refusing labels that are not one class a node."""
+
+import re
+from collections import Counter
+from collections.abc import Callable
+
+import numpy as np
+
+from graphnas.data.encoding import Words
+from graphnas.data.graph import UNLABELLED
+from graphnas.data.limits import check_size
+from graphnas.data.text import fold
+from graphnas.errors import InputError
+
+MOST_FRACTIONAL_CLASSES = 10
+FEW_CLASSES = 20
+FRACTION = re.compile(r"[+-]?\d*[.,]\d*[1-9]\d*(e[+-]?\d+)?", re.IGNORECASE)
+
+Blame = Callable[[np.ndarray, str], InputError]
+"""Makes the error for the first of the marked nodes, given the rest of the sentence."""
+
+
+def find_classes(labels: Words, subject: object, blame: Blame) -> tuple[str, ...]:
+    """The class names in order. A blank label is no class."""
+    sizes = dict(zip(labels.values, np.bincount(labels.codes).tolist(), strict=True))
+    sizes.pop("", None)
+    if not sizes:
+        raise InputError(f"{subject} has no labels, so there is nothing to learn from.")
+    for check in (_only_one, _continuous, _several, _misspelt):
+        if fault := check(sizes):
+            name, problem = fault
+            raise blame(labels.codes == labels.values.index(name), problem)
+    check_size(subject, classes=len(sizes))
+    return tuple(sorted(sizes, key=lambda name: (len(name) if name.isdecimal() else np.inf, name)))
+
+
+def class_numbers(labels: Words, class_names: tuple[str, ...]) -> np.ndarray:
+    numbers = {name: number for number, name in enumerate(class_names)}
+    return np.array([numbers.get(value, UNLABELLED) for value in labels.values], np.int64)[labels.codes]
+
+
+def _only_one(sizes: dict[str, int]) -> tuple[str, str] | None:
+    return (min(sizes), "is the only label. One class is not enough: two are needed.") if len(sizes) < 2 else None
+
+
+def _continuous(sizes: dict[str, int]) -> tuple[str, str] | None:
+    labelled = sum(sizes.values())
+    fractions = [name for name in sizes if FRACTION.fullmatch(name)]
+    mostly_distinct = 2 * len(sizes) > labelled
+    is_measure = 2 * len(fractions) > len(sizes) and (mostly_distinct or len(sizes) > MOST_FRACTIONAL_CLASSES)
+    if not is_measure and not (mostly_distinct and len(sizes) > FEW_CLASSES):
+        return None
+    return (fractions or list(sizes))[0], (
+        f"is one of {len(sizes):,} different labels on {labelled:,} nodes, so the label looks continuous, or like a "
+        "name. Only classes can be predicted: group the values, or choose another column with --label-column."
+    )
+
+
+def _several(sizes: dict[str, int]) -> tuple[str, str] | None:
+    """Lists whose items recur. A class's name may hold a comma, so there an item must also be a label by itself."""
+    parts = {name: {part.strip(" '\"") for part in re.split(r"[;|,]", name.strip("[]{}"))} for name in sizes}
+    uses = Counter(part for items in parts.values() for part in items)
+    for name, items in parts.items():
+        is_list = re.search(r"[;|]|^[\[{]", name) and any(uses[item] > 1 for item in items)
+        if len(items) > 1 and (is_list or any(item in sizes for item in items)):
+            return name, "looks like several labels. Each node can have only one."
+    return None
+
+
+def _misspelt(sizes: dict[str, int]) -> tuple[str, str] | None:
+    commonest: dict[str, str] = {}
+    for name in sorted(sizes, key=lambda name: (-sizes[name], name)):
+        # Single letters, such as a and A, may well be different classes.
+        other = commonest.setdefault(fold(name), name)
+        if other != name and max(len(name), len(other)) > 1:
+            return name, f"looks like another spelling of the label {other!r}. Make them the same, or distinct."
+    return None
