@@ -41,7 +41,7 @@ def read_numbers(table: Table, name: str) -> np.ndarray:
     else:
         values = _from_text(table, name)
     if (infinite := (np.abs(values) > np.finfo(np.float32).max).any(axis=1)).any():
-        raise table.error(infinite, name, "is infinite, or too large. Leave the cell blank if the value is unknown.")
+        raise table.error(infinite, name, "is infinite, or too large for single precision.")
     return values
 
 

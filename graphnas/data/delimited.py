@@ -9,7 +9,7 @@ import zlib
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import IO, Any
 
@@ -22,7 +22,10 @@ from graphnas.errors import InputError
 
 SEPARATORS = "\t;,|"
 SAMPLE_LINES = 30
+LEAST_AGREEMENT = 0.25
 BLOCK_BYTES = 1 << 24
+END_MARK = "\udc00"
+"""No text decodes to this. Added after the last line, it comes back inside a cell if a quote was left open."""
 UNDECODABLE = re.compile("[\udc80-\udcff]")
 
 
@@ -46,12 +49,12 @@ class Delimited:
             with file._text() as text:
                 sample = [line for line in islice(text, SAMPLE_LINES) if line.strip() and not line.startswith("# ")]
             file = replace(file, separator=_separator(sample))
-        except (LookupError, UnicodeError, csv.Error) as error:
+        except (LookupError, UnicodeError) as error:
             raise InputError(f"Cannot read {path} as a table of text: {error}.") from error
-        # A title fills one cell, and a header at least two, unless the whole table is one column.
-        least = 2 if has_header and _agreement(sample, file.separator) > len(sample) / 4 else 1
+        may_have_title = has_header and _agreement(sample, file.separator) > LEAST_AGREEMENT
         for first_line, last_line, cells in file._records():
-            if sum(map(bool, cells)) >= least and not cells[0].startswith(("# ", "sep=")):
+            is_title = may_have_title and sum(map(bool, cells)) == 1 and not (len(cells) == 2 and cells[1])
+            if not is_title and not cells[0].startswith(("# ", "sep=")):
                 above, header = (last_line, cells) if has_header else (first_line - 1, None)
                 return replace(file, lines_above=above, width=len(cells), header=header)
         raise InputError(f"{path} is empty.")
@@ -97,20 +100,19 @@ class Delimited:
         """The first line, last line and trimmed cells of each row that is not blank."""
         with self._text() as text:
             lines = islice(text, self.lines_above, None)
-            # An extra line that comes back inside a cell shows that a quote was never closed.
-            reader = csv.reader(_then(lines, "\n\udc00"), delimiter=self.separator)
+            reader = csv.reader(chain(lines, ["\n", END_MARK]), delimiter=self.separator)
             last_line = self.lines_above
             try:
                 for cells in reader:
                     first_line, last_line = last_line + 1, self.lines_above + reader.line_num
-                    if cells != ["\udc00"] and (joined := "".join(cells)).strip():
+                    if cells != [END_MARK] and (joined := "".join(cells)).strip():
                         self._check_text(joined, first_line)
                         yield first_line, last_line, [cell.strip() for cell in cells]
             except (csv.Error, UnicodeError) as error:
                 raise InputError(f"{self.path}, line {last_line + 1}: {error}. Is a quote left open?") from error
 
     def _check_text(self, text: str, line: int) -> None:
-        if text.endswith("\udc00"):
+        if text.endswith(END_MARK):
             raise InputError(f"{self.path}, line {line}: a quote is opened and never closed.")
         if UNDECODABLE.search(text):
             raise InputError(
@@ -123,11 +125,6 @@ class Delimited:
 
     def _skip_if_blank(self, row: Any) -> str:
         return "error" if row.text.replace(self.separator, "").strip() else "skip"
-
-
-def _then(lines: Iterator[str], extra: str) -> Iterator[str]:
-    yield from lines
-    yield from extra
 
 
 def _binary(path: Path) -> Any:
@@ -146,16 +143,19 @@ def _check_unpacked_size(path: Path) -> None:
 
 
 def _separator(sample: list[str]) -> str:
-    """The one that gives the most lines the same number of cells. Spaces count only if all lines agree."""
+    """The one that gives the most rows the same number of cells. Spaces count only if all rows agree."""
     best = max(SEPARATORS, key=lambda separator: _agreement(sample, separator))
-    if _agreement(sample, best) > len(sample) / 4:
+    if _agreement(sample, best) > LEAST_AGREEMENT:
         return best
-    return " " if _agreement(sample, " ") == len(sample) else ","
+    return " " if _agreement(sample, " ") == 1 else ","
 
 
-def _agreement(sample: list[str], separator: str) -> int:
-    widths = Counter(len(next(csv.reader([line], delimiter=separator))) for line in sample)
-    return max((lines for width, lines in widths.items() if width > 1), default=0)
+def _agreement(sample: list[str], separator: str) -> float:
+    try:
+        widths = Counter(map(len, csv.reader(sample, delimiter=separator)))
+    except csv.Error:  # the wrong separator makes a wide row one overlong cell
+        return 0
+    return max((rows / widths.total() for width, rows in widths.items() if width > 1), default=0)
 
 
 def _without_blank_rows(columns: list[pa.ChunkedArray]) -> list[pa.ChunkedArray]:

@@ -13,7 +13,7 @@ from graphnas.data.arrays import read_npz
 from graphnas.data.build import stored_features
 from graphnas.data.cells import read_numbers
 from graphnas.data.edge_table import EdgeTable
-from graphnas.data.encoding import Column, Encoder, Encoding, Words
+from graphnas.data.encoding import Column, Encoder, Encoding, Words, category
 from graphnas.data.fitting import fit_encoders
 from graphnas.data.given_split import mask_set, masks_from_arrays, masks_from_column, split_from_masks
 from graphnas.data.graph import UNLABELLED, Dataset, Graph, Split, numbered
@@ -80,7 +80,9 @@ def _fitted(tables: Tables) -> Dataset:
         encoders = fit_encoders(columns)
     encoding = Encoding(encoders=encoders, class_names=class_names, roles=roles, weight_unit=tables.weight_unit)
     dataset = _dataset(tables, encoding, lambda encoder: columns.pop(encoder.name))
-    return replace(dataset, own_split=split, notes=(*dataset.notes, *split_notes))
+    like_blanks = [name for name in class_names if not category(name)]
+    notes = [f"The label {name!r} is a class. Only a blank label means unlabelled." for name in like_blanks]
+    return replace(dataset, own_split=split, notes=(*dataset.notes, *split_notes, *notes))
 
 
 def _dataset(tables: Tables, encoding: Encoding, read: Callable[[Encoder], Column]) -> Dataset:

@@ -70,8 +70,8 @@ def _several(sizes: dict[str, int]) -> tuple[str, str] | None:
 def _misspelt(sizes: dict[str, int]) -> tuple[str, str] | None:
     commonest: dict[str, str] = {}
     for name in sorted(sizes, key=lambda name: (-sizes[name], name)):
+        other = commonest.setdefault(re.sub(r"(?<=\d)\.0+$", "", fold(name)), name)
         # Single letters, such as a and A, may well be different classes.
-        other = commonest.setdefault(fold(name), name)
         if other != name and max(len(name), len(other)) > 1:
             return name, f"looks like another spelling of the label {other!r}. Make them the same, or distinct."
     return None

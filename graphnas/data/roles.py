@@ -64,7 +64,7 @@ def find_roles(
 def missing_role(table: Table, role: str, no_header_flag: str) -> InputError:
     return InputError(
         f"{table.path}: which column is the {role}? The columns are {listed(map(repr, table.columns))}. "
-        f"Name it with --{role}-column, or pass {no_header_flag} if the file has no header."
+        f"Name it with --{role}-column, or pass {no_header_flag} if the file has no header. A header must be one row."
     )
 
 

@@ -16,8 +16,6 @@ from graphnas.data.limits import check_size
 from graphnas.data.text import name_key
 from graphnas.errors import InputError
 
-UNNAMED = "(unnamed)"
-
 
 @dataclass(frozen=True, eq=False)
 class Table:
@@ -117,6 +115,7 @@ def _is_blank(column: pa.ChunkedArray) -> bool:
 
 def _distinct(names: list[str]) -> Iterable[str]:
     seen: Counter[str] = Counter()
-    for name in (name or UNNAMED for name in names):
+    for number, given in enumerate(names, 1):
+        name = given or ("(unnamed)" if number == 1 else f"(column {number})")
         seen[name] += 1
         yield name if seen[name] == 1 else f"{name} ({seen[name]})"
