@@ -1,0 +1,1 @@
+"""Each experiment turns its table of a profile into cases."""

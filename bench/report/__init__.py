@@ -1,0 +1,1 @@
+"""Tables, plots and verdicts, as a pure function of rows."""

@@ -1,0 +1,16 @@
+"""The experiments that have a section of their own, in the report's order.
+
+Each module has `section(cells) -> Section` and `claims(cells) -> list[Claim]`. Only `claims` is called with no cells.
+"""
+
+from types import ModuleType
+
+from bench.report import audit, search_curves, table3, train_size, transfer
+
+REPORTS: dict[str, ModuleType] = {
+    "table3": table3,
+    "transfer": transfer,
+    "train-size": train_size,
+    "search-curves": search_curves,
+    "audit": audit,
+}

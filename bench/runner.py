@@ -1,0 +1,107 @@
+"""Carry out a plan: all its searches and trainings share one executor, and each row is stored as it comes."""
+
+import time
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import replace
+from datetime import UTC, datetime
+from functools import partial
+from queue import Empty, SimpleQueue
+from typing import Any
+
+from bench import provenance, searches
+from bench.cases import Case
+from bench.folder import row_log
+from bench.plan import Entry, Plan
+from bench.rows import Search
+from graphnas.data.graph import Dataset
+from graphnas.search.executor import Executor, WorkerDied
+from graphnas.search.progress import Meter
+
+
+class Runner:
+    """Searches have threads of their own, which only wait. All else happens in the thread that calls `run`.
+
+    A search's winner trains ahead of other searches' children, so that whole entries appear early. Models that needed
+    no search come last, and among them the entry that will have taken the least time goes next.
+    """
+
+    def __init__(self, plan: Plan, executor: Executor, device: str, meter: Meter) -> None:
+        self._plan, self._executor, self._device, self._meter = plan, executor, device, meter
+        self._logs = {entry.case.experiment: row_log(plan.out, entry.case.experiment) for entry in plan.entries}
+        self._finished: SimpleQueue[Future] = SimpleQueue()
+        self._handlers: dict[Future, Callable[[Future], None]] = {}
+        self._seconds_done, self.searched, self.written = 0.0, 0, 0
+
+    def run(self, deadline: float | None = None) -> None:
+        """Work until all is done or `time.monotonic()` passes the deadline, then close the executor."""
+        self._advance(0)
+        threads = ThreadPoolExecutor(self._executor.workers + 1)
+        try:
+            for search in sorted(self._plan.searches, key=self._plan.searches.__getitem__):
+                future = threads.submit(searches.run, search, self._plan.out, self._executor, self._device)
+                self._watch(future, partial(self._searched, search))
+            for entry in sorted(self._plan.trainings, key=self._each):
+                if not entry.search:
+                    self._start(entry, self._each(entry), is_urgent=False)
+            while self._handlers:
+                future = self._finished.get(timeout=deadline and max(0, deadline - time.monotonic()))
+                self._handlers.pop(future)(future)
+        except Empty:
+            pass
+        finally:
+            threads.shutdown(wait=False, cancel_futures=True)
+            self._executor.close()
+            threads.shutdown()
+
+    def _advance(self, seconds: float) -> None:
+        self._seconds_done += seconds
+        searched = f"{self.searched} of {len(self._plan.searches)} searches, " if self._plan.searches else ""
+        counts = f"{searched}{self.written:,} of {self._plan.rows_left:,} trainings"
+        self._meter.show("running", counts, self._seconds_done / (self._plan.seconds or 1))
+
+    def _each(self, entry: Entry) -> float:
+        return self._plan.trainings[entry] / len(entry.seeds)
+
+    def _watch(self, future: Future, handler: Callable[[Future], None]) -> None:
+        self._handlers[future] = handler
+        future.add_done_callback(self._finished.put)
+
+    def _searched(self, search: Search, future: Future) -> None:
+        winner, trials = future.result()
+        self.searched += 1
+        self._advance(self._plan.searches[search])
+        for waiting in self._plan.trainings:
+            if waiting.search == search:
+                entry = waiting.with_winner(winner)
+                entry.check(self._plan.out)
+                entry = replace(entry, fields=entry.fields | entry.case.from_trials(trials))
+                self._start(entry, self._each(waiting), is_urgent=True)
+
+    def _start(self, entry: Entry, seconds: float, is_urgent: bool) -> None:
+        """Each finished seed submits the next, since a queued job holds a copy of the labels."""
+        description = entry.fields["architecture"]
+        case = replace(entry.case, settings=entry.case.settings.model_copy(update={"device": self._device}))
+        memory, stamp = case.need(description).memory, {"command": case.command(description), "code": provenance.code()}
+        seeds: Iterator[int] = iter(entry.seeds)
+
+        def submit_next() -> None:
+            if (seed := next(seeds, None)) is not None:
+                priority = 1 if is_urgent else -seconds * (case.seeds.index(seed) + 1)
+                job = (_measure, case, case.load(), description, seed)
+                self._watch(self._executor.submit(*job, priority=priority, memory=memory), partial(store, seed))
+
+        def store(seed: int, future: Future) -> None:
+            measured = {"status": "worker_died"} if isinstance(future.exception(), WorkerDied) else future.result()
+            now = datetime.now(UTC).isoformat(timespec="seconds")
+            self._logs[case.experiment].append(entry.row(seed, **measured, **stamp, finished=now))
+            self.written += 1
+            self._advance(seconds)
+            submit_next()
+
+        for _ in range(self._executor.workers + 1):
+            submit_next()
+
+
+def _measure(case: Case, data: Dataset, description: str, seed: int) -> dict[str, Any]:
+    return case.measure(data, description, seed) | provenance.machine(case.settings.device)
