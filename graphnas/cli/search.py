@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from graphnas.search.records import SearchResult
 
 _UNITS = {"s": 1, "m": 60, "h": 3600, "d": 86400}
-_AMOUNT = r"(\d+\.?\d*|\.\d+)\s*(s|secs?|seconds?|m|mins?|minutes?|h|hrs?|hours?|d|days?|$)\s*"
+_AMOUNT = r"(\d+(?:\.\d*)?|\.\d+)\s*(s|secs?|seconds?|m|mins?|minutes?|h|hrs?|hours?|d|days?|$)\s*"
 _GROWS = "[default: grows with the search, up to {}]"
 
 

@@ -40,13 +40,6 @@ class Executor(ABC):
         self.close()
 
 
-def cancellable_future() -> Future[Any]:
-    """A future that stays pending while its job runs, and wakes `concurrent.futures.wait` when cancelled."""
-    future: Future[Any] = Future()
-    future.add_done_callback(lambda done: done.cancelled() and done.set_running_or_notify_cancel())
-    return future
-
-
 def open_executor(workers: int | None = None, scheduler: str | None = None, device: str = "cpu") -> Executor:
     """Start local workers, by default one for each usable core or one for a GPU, or connect to a Dask scheduler."""
     if scheduler is not None:

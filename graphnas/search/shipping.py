@@ -4,9 +4,10 @@ import io
 import mmap
 import pickle
 import tempfile
+import traceback
 import weakref
-from collections.abc import Callable, Mapping
-from dataclasses import replace
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 from uuid import uuid4
 
@@ -33,13 +34,27 @@ def pack(function: Callable[..., Any], args: tuple[Any, ...]) -> tuple[bytes, li
     return payload.getvalue(), graphs
 
 
-def run_packed(payload: bytes, *graphs: Graph) -> Any:
+def answer(payload: bytes, graphs: Sequence[Graph]) -> bytes:
+    """Run a packed job, and pickle its result and its error."""
+
     class Unpacker(pickle.Unpickler):
         def persistent_load(self, position: int) -> Graph:
             return graphs[position]
 
-    function, args = Unpacker(io.BytesIO(payload)).load()
-    return function(*args)
+    try:
+        function, args = Unpacker(io.BytesIO(payload)).load()
+        return cloudpickle.dumps((function(*args), None))
+    except Exception as error:
+        error.add_note(f"In a worker:\n{traceback.format_exc()}")
+        return cloudpickle.dumps((None, error))
+
+
+@dataclass(frozen=True)
+class Layout:
+    """A pickled graph without its arrays, and where in a file they lie."""
+
+    skeleton: bytes
+    spans: tuple[tuple[int, int], ...]
 
 
 class GraphFile:
@@ -56,13 +71,20 @@ class GraphFile:
             start = self.file.tell()
             length = self.file.write(buffer.raw())
             self.file.write(bytes(-length % ALIGNMENT))
-            spans.append(slice(start, start + length))
+            spans.append((start, start + length))
         self.file.flush()
-        self.layout = {"skeleton": skeleton, "spans": spans}
+        self.layout = Layout(skeleton, tuple(spans))
+
+    def content(self) -> bytes:
+        with mmap.mmap(self.file.fileno(), 0, access=mmap.ACCESS_READ) as memory:
+            return memory[:]
 
 
-def map_graph(descriptor: int, layout: Mapping[str, Any]) -> Graph:
+def map_graph(descriptor: int, layout: Layout) -> Graph:
     """Open a `GraphFile`. Copy-on-write shares the pages between workers, yet leaves arrays writable for Numba."""
     with open(descriptor, "rb") as file:
-        memory = memoryview(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_COPY))
-    return pickle.loads(layout["skeleton"], buffers=[memory[span] for span in layout["spans"]])
+        return read_graph(memoryview(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_COPY)), layout)
+
+
+def read_graph(content: memoryview, layout: Layout) -> Graph:
+    return pickle.loads(layout.skeleton, buffers=[content[start:end] for start, end in layout.spans])

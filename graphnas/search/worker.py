@@ -1,31 +1,24 @@
 """One long-lived local worker process, seen from both ends of its pipe."""
 
 import os
-import pickle
 import signal
 import threading
 import time
-import traceback
 from collections.abc import Sequence, Set
 from multiprocessing.connection import Connection, Pipe
 from multiprocessing.reduction import recv_handle, send_handle
-from typing import Any
 
-import cloudpickle
 from loky.backend import get_context
 
 from graphnas.data.graph import Graph
-from graphnas.search.shipping import GraphFile, map_graph, run_packed
+from graphnas.search.shipping import GraphFile, answer, map_graph
 
 ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "NUMBA_NUM_THREADS"), "1")
 ORPHAN_CHECK_SECONDS = 0.2
 
 
-class Worker:
-    """Owns its process and pipe alone, so that a death is traced to exactly one job.
-
-    loky starts it without importing the caller's main module, so notebooks and unguarded scripts work.
-    """
+class LocalWorker:
+    """loky starts it without importing the caller's main module, so notebooks and unguarded scripts work."""
 
     def __init__(self) -> None:
         self._pipe, far_end = Pipe()
@@ -35,8 +28,7 @@ class Worker:
         self._process.start()
         far_end.close()
 
-    def run(self, payload: bytes, graphs: Sequence[GraphFile], in_use: Set[str]) -> tuple[Any, Exception | None]:
-        """A job's result or error. The worker forgets graphs not `in_use`. Its death raises EOFError or OSError."""
+    def run(self, payload: bytes, graphs: Sequence[GraphFile], in_use: Set[str]) -> bytes:
         unmapped = [graph for graph in graphs if graph.key not in self._mapped]
         keys = [graph.key for graph in graphs]
         self._pipe.send((payload, keys, {graph.key: graph.layout for graph in unmapped}, in_use))
@@ -45,20 +37,17 @@ class Worker:
         self._mapped.update(keys)
         reply = self._pipe.recv_bytes()
         self._has_worked = True
-        try:
-            return pickle.loads(reply)
-        except Exception as error:
-            return None, error
+        return reply
 
     def died_idle(self) -> bool:
         """Whether it died between jobs. One that could never start fails its first job, rather than start for ever."""
         return self._has_worked and not self._process.is_alive()
 
-    def kill(self) -> None:
+    def interrupt(self) -> None:
         self._process.terminate()
 
     def close(self) -> None:
-        self.kill()
+        self.interrupt()
         self._process.join()
         self._pipe.close()
 
@@ -76,17 +65,9 @@ def _serve(pipe: Connection, parent: int) -> None:
             payload, keys, layouts, in_use = pipe.recv()
             graphs = {key: graph for key, graph in graphs.items() if key in in_use}
             graphs |= {key: map_graph(recv_handle(pipe), layout) for key, layout in layouts.items()}
-            pipe.send_bytes(_reply(payload, [graphs[key] for key in keys]))
+            pipe.send_bytes(answer(payload, [graphs[key] for key in keys]))
     except (EOFError, ConnectionError):
         return
-
-
-def _reply(payload: bytes, graphs: Sequence[Graph]) -> bytes:
-    try:
-        return cloudpickle.dumps((run_packed(payload, *graphs), None))
-    except Exception as error:
-        error.add_note(f"In a worker:\n{traceback.format_exc()}")
-        return cloudpickle.dumps((None, error))
 
 
 def _exit_when_orphaned(parent: int) -> None:

@@ -23,14 +23,13 @@ class Portfolio(Strategy):
 
     def __init__(self, space: Space, seed: int, cost: CostOf | None = None) -> None:
         super().__init__(space, seed, cost)
-        self.rewards: dict[Choice, float] = {}
         self._portfolio = iter(sorted(space.portfolio, key=self.cost_of))
 
     def ask(self) -> Choice | None:
         return next(self._portfolio, None)
 
     def tell(self, choice: Choice, reward: float | None) -> None:
-        self.rewards[choice] = reward or 0.0
+        pass
 
     def cost_of(self, choice: Choice) -> float:
         return self.cost(choice) if self.cost else 0.0
@@ -50,6 +49,8 @@ class Guided(Portfolio):
     def __init__(self, space: Space, seed: int, cost: CostOf | None = None) -> None:
         super().__init__(space, seed, cost)
         self.proposed: set[str] = set()
+        self.pending: list[Choice] = []
+        self.rewards: dict[Choice, float] = {}
         self._spent = 0.0
         self._typical = statistics.median(map(self.cost_of, space.portfolio or [self.uniform() for _ in range(15)]))
 
@@ -61,8 +62,13 @@ class Guided(Portfolio):
         choice = super().ask() or self._first_affordable() or self._any_new()
         if choice is not None:
             self.proposed.add(self.space.describe(choice))
+            self.pending.append(choice)
             self._spent += self.cost_of(choice)
         return choice
+
+    def tell(self, choice: Choice, reward: float | None) -> None:
+        self.pending.remove(choice)
+        self.rewards[choice] = reward or 0.0
 
     def is_new(self, choice: Choice) -> bool:
         return self.space.describe(choice) not in self.proposed
