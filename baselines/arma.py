@@ -63,12 +63,13 @@ class Arma(Network):
     def __init__(self, recipe: ArmaRecipe, features: int, classes: int) -> None:
         super().__init__()
         self.recipe = recipe
-        self.first = ArmaLayer(features, recipe.hidden, recipe.stacks, recipe.activation, recipe.skip_dropout)
-        self.last = ArmaLayer(recipe.hidden, classes, recipe.output_stacks, "identity", recipe.skip_dropout)
+        first = ArmaLayer(features, recipe.hidden, recipe.stacks, recipe.activation, recipe.skip_dropout)
+        last = ArmaLayer(recipe.hidden, classes, recipe.output_stacks, "identity", recipe.skip_dropout)
+        self.layers = nn.ModuleList([first, last])
 
     def forward(self, field: Field) -> Tensor:
-        x = self.first(ops.dropout(field.features, self.recipe.input_dropout, self.training), field.blocks[1])
-        return self.last(ops.dropout(x, self.recipe.dropout, self.training), field.blocks[0])
+        x = self.layers[0](ops.dropout(field.features, self.recipe.input_dropout, self.training), field.blocks[1])
+        return self.layers[1](ops.dropout(x, self.recipe.dropout, self.training), field.blocks[0])
 
     def decayed_parameters(self) -> Iterable[Tensor]:
         return [weight for weight in self.parameters() if self.recipe.decay_all or weight.dim() > 1]

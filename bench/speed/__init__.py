@@ -1,0 +1,1 @@
+"""The engine timed beside the same models in PyG."""
