@@ -1,0 +1,94 @@
+import numpy as np
+import pytest
+import scipy.sparse as sp
+import torch
+from torch_geometric.data import Data
+
+from graphnas.data.layout import Layout
+from graphnas.data.load import load_dataset
+from graphnas.errors import InputError
+
+X = np.arange(18.0).reshape(6, 3) ** 2
+Y = np.array([1, 2, 1, 2, 1, -1])
+EDGES = np.array([[0, 1], [1, 2], [2, 1], [3, 3], [4, 5]])
+SETS = np.array([[0, 0, 1, 1, 2, 2], [2, 1, 0, 0, 0, 0]])
+
+
+@pytest.fixture
+def npz(tmp_path):
+    def load(layout=None, encoding=None, **changes):
+        arrays = {"node_features": X, "node_labels": Y, "edges": EDGES} | changes
+        np.savez(tmp_path / "g.npz", **{name: array for name, array in arrays.items() if array is not None})
+        return load_dataset(tmp_path / "g.npz", layout, encoding)
+
+    return load
+
+
+def test_both_layouts_read_alike(npz):
+    matrices = {"attr": sp.csr_array(X), "adj": sp.csr_array((np.ones(5), EDGES.T), shape=(6, 6))}
+    parts = ("data", "indices", "indptr", "shape")
+    arrays = {f"{prefix}_{part}": getattr(matrix, part) for prefix, matrix in matrices.items() for part in parts}
+    listed = npz()
+    compressed = npz(node_features=None, node_labels=None, edges=None, labels=Y, names=np.array([{}]), **arrays)
+    for dataset in (listed, compressed):
+        assert (dataset.class_names, dataset.labels.tolist()) == (("1", "2"), [0, 1, 0, 1, 0, -1])
+        assert np.stack(sp.triu(dataset.graph.adjacency).nonzero()).tolist() == [[0, 1, 4], [1, 2, 5]]
+        np.testing.assert_allclose(dataset.graph.features, (X - X.mean(axis=0)) / X.std(axis=0), atol=1e-6)
+
+
+def test_one_of_several_splits_is_chosen(npz):
+    masks = {f"{name}_masks": number == SETS for number, name in enumerate(("train", "val", "test"))}
+    assert npz(**masks).own_split.train.tolist() == [0, 1]
+    assert npz(Layout(split_index=1), **masks).own_split.train.tolist() == [2, 3, 4]
+    with pytest.raises(InputError, match="has splits 0 to 1"):
+        npz(Layout(split_index=2), **masks)
+
+
+def test_a_saved_encoding_needs_no_labels_but_the_same_width(npz):
+    trained = npz()
+    later = npz(encoding=trained.encoding, node_labels=None, node_features=np.vstack([X, X * 9]))
+    np.testing.assert_array_equal(later.graph.features[:6], trained.graph.features)
+    with pytest.raises(InputError, match="has 2 values a node, but the model needs 3"):
+        npz(encoding=trained.encoding, node_features=X[:, :2])
+
+
+@pytest.mark.parametrize(
+    ("changes", "message"),
+    [
+        ({"edges": EDGES + 1}, r"edge 4: \[5, 6\] is not among nodes 0 to 5"),
+        ({"edges": None}, "has no edges"),
+        ({"edges": EDGES * 0.5}, "edges must be integers"),
+        ({"node_features": np.where(X == 49, np.inf, X)}, "node 2: a feature is inf"),
+        ({"node_features": X.astype(object)}, "pickled objects"),
+        ({"node_labels": None}, "has no labels"),
+        ({"node_labels": Y[:4]}, r"labels have shape \(4,\)"),
+        ({"node_labels": X[:, 0] / 7}, "looks continuous"),
+        ({"node_labels": X > 20}, "node 2 has several labels"),
+        ({"weights": -np.ones(5)}, "weight of 0 or more"),
+        ({"adj_data": np.ones(5)}, "incomplete or damaged"),
+        ({"train_mask": SETS[0] < 2, "val_mask": SETS[0] > 0}, "node 2 is in more than one"),
+        ({"layout": Layout(label_column="y")}, "only --ignore and --split-index apply"),
+    ],
+)
+def test_bad_arrays(npz, changes, message):
+    with pytest.raises(InputError, match=message):
+        npz(**changes)
+
+
+def test_a_file_that_is_no_archive(tmp_path):
+    (tmp_path / "g.npz").write_text("<html>")
+    with pytest.raises(InputError, match=r"as an \.npz file"):
+        load_dataset(tmp_path / "g.npz")
+
+
+@pytest.mark.filterwarnings("ignore:Sparse")
+@pytest.mark.parametrize("form", [torch.Tensor.float, torch.Tensor.to_sparse, torch.Tensor.to_sparse_csr])
+def test_pyg_data_is_taken_as_given(form):
+    masks = {f"{name}_mask": torch.tensor(SETS[0] == number) for number, name in enumerate(("train", "val", "test"))}
+    weights = torch.tensor([2.0, 3, 3, 1, 4])
+    data = Data(form(torch.tensor(X)), torch.tensor(EDGES.T), y=torch.tensor(Y)[:, None], edge_weight=weights, **masks)
+    dataset = load_dataset(data)
+    np.testing.assert_array_equal(dataset.graph.features, X)
+    assert (dataset.labels.tolist(), len(dataset.class_names)) == (Y.tolist(), 3)
+    assert sp.triu(dataset.graph.adjacency).data.tolist() == [2, 3, 4]
+    assert [nodes.tolist() for nodes in vars(dataset.own_split).values()] == [[0, 1], [2, 3], [4]]
