@@ -6,7 +6,9 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Option
 
 from graphnas.cli import options
+from graphnas.cli.layout import with_layout_flags
 from graphnas.cli.shell import print_summary
+from graphnas.data.layout import Layout
 from graphnas.errors import InputError
 
 if TYPE_CHECKING:
@@ -18,6 +20,7 @@ _FAILURES = {
 }
 
 
+@with_layout_flags
 def train(
     data: options.Data,
     arch: Annotated[str, Option(metavar="DESCRIPTION", help="The model, such as 1,gcn,2,gat_4,add,relu,hidden=64.")],
@@ -34,6 +37,8 @@ def train(
     workers: Annotated[int | None, Option(min=1, help="Cores to use.  [default: all usable ones]")] = None,
     device: options.Device = "cpu",
     as_json: options.AsJson = False,
+    *,
+    layout: Layout,
 ) -> None:
     """Train one described model and score it at its epoch of lowest validation loss.
 
@@ -49,7 +54,7 @@ def train(
     tune_process(workers)
     recipe = parse(arch, hidden=hidden, lr=lr, dropout=dropout, weight_decay=weight_decay)
     settings = TrainSettings(epochs=epochs, patience=patience, metric=metric, device=device)
-    dataset = load_dataset(data)
+    dataset = load_dataset(data, layout)
     outcomes = []
     for run in range(seed, seed + seeds):
         parts = make_split(dataset, split, run)
