@@ -1,7 +1,8 @@
 """A block connects the nodes that a layer reads to the nodes that it writes, and does the aggregating."""
 
+from collections.abc import Callable
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from torch import Tensor
@@ -22,6 +23,12 @@ class Norm(NamedTuple):
 
     def averaged(self) -> "Norm":
         return self._replace(target=self.target + 1)
+
+    def factors(self, degrees: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """What each node contributes to a coefficient as a source and as a target, given degrees without loops."""
+        degrees = degrees + np.float32(self.loops)
+        degrees[degrees == 0] = 1
+        return degrees**-self.source, degrees**-self.target
 
 
 SUM = Norm(0, 0)
@@ -50,6 +57,10 @@ class Block:
         """matrix(norm) · x · weight, in the cheaper order. Sparse rows need a weight."""
         return self.multiply(self.matrix(norm), x, weight)
 
+    def by_parts(self, function: Callable[[Any, "Block"], Tensor], x: ops.Rows) -> Tensor:
+        """`function(x, self)`. Work that holds numbers for each edge goes through here, so a block can split it up."""
+        return function(x, self)
+
     @staticmethod
     def multiply(matrix: ops.Sparse, x: ops.Rows, weight: Tensor | None) -> Tensor:
         if weight is None:
@@ -67,9 +78,8 @@ class Block:
         return self._matrices[norm]
 
     def coefficients(self, norm: Norm) -> np.ndarray:
-        pattern, degrees = self.pattern, self.degrees + np.float32(norm.loops)
-        degrees[degrees == 0] = 1
-        values = (degrees**-norm.source)[pattern.indices] * pattern.at_edges(degrees**-norm.target)
+        pattern, (of_sources, of_targets) = self.pattern, norm.factors(self.degrees)
+        values = of_sources[pattern.indices] * pattern.at_edges(of_targets)
         if not norm.loops:
             values[pattern.indices == pattern.targets] = 0
         return values if self.weights is None else values * self.weights

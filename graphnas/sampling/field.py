@@ -53,13 +53,17 @@ def whole_field(graph: Graph, hops: int, placement: ops.Placement) -> Field:
 
 def receptive_nodes(graph: Graph, outputs: np.ndarray, hops: int) -> tuple[np.ndarray, list[int]]:
     """The nodes within `hops` of the outputs, nearest first, and how many lie within each distance."""
-    rings, is_reached = [outputs], np.zeros(graph.num_nodes, bool)
+    rings, is_reached = [outputs], np.zeros(graph.num_nodes, np.float32)
     for _ in range(hops):
-        is_reached[rings[-1]] = True
-        is_adjacent = np.zeros(graph.num_nodes, bool)
-        is_adjacent[graph.adjacency[rings[-1]].indices] = True
-        rings.append(np.flatnonzero(is_adjacent & ~is_reached))
+        is_reached[rings[-1]] = 1
+        is_adjacent = graph.adjacency @ is_reached > 0 if len(rings[-1]) else False  # a product copies no edges
+        rings.append(np.flatnonzero(is_adjacent & (is_reached == 0)))
     return np.concatenate(rings), np.cumsum([len(ring) for ring in rings]).tolist()
+
+
+def count_edges(graph: Graph, targets: np.ndarray) -> np.ndarray:
+    """How many edges enter each target, its self-loop included."""
+    return graph.adjacency.indptr[targets + 1] - graph.adjacency.indptr[targets] + 1
 
 
 def as_rows(features: np.ndarray | sp.csr_array, placement: ops.Placement) -> ops.Rows:

@@ -10,6 +10,7 @@ from graphnas import ops
 from graphnas.data.graph import Graph
 from graphnas.nn.network import Network
 from graphnas.sampling.field import Field, exact_field, whole_field
+from graphnas.sampling.streaming import is_streamed, streamed_field
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,6 +31,17 @@ class Batch:
 
 
 def exact_batch(network: Network, graph: Graph, nodes: np.ndarray, at: ops.Placement, training: bool = False) -> Batch:
+    return batch_within(network.hops, network, graph, nodes, at, training)
+
+
+def batch_within(
+    hops: int, network: Network, graph: Graph, nodes: np.ndarray, at: ops.Placement, training: bool = False
+) -> Batch:
+    """An exact batch whose field has `hops` blocks. Unless it is for training, a large one is streamed."""
     if network.needs_whole_graph or (training and network.trains_on_all_nodes):
-        return Batch(whole_field(graph, network.hops, at), torch.from_numpy(nodes).to(at.device))
-    return Batch(exact_field(graph, nodes, network.hops, at))
+        field = whole_field(graph, hops, at)
+    elif not training and is_streamed(graph, nodes, hops):
+        field = streamed_field(graph, nodes, hops, at)
+    else:
+        return Batch(exact_field(graph, nodes, hops, at))
+    return Batch(field, torch.from_numpy(nodes).to(at.device))

@@ -15,16 +15,18 @@ from graphnas import ops
 from graphnas.data.graph import Task
 from graphnas.nn.network import Network
 from graphnas.training import cost, device
-from graphnas.training.batch import exact_batch
+from graphnas.training.batch import Batch
+from graphnas.training.feed import Feed
 from graphnas.training.metrics import score
 from graphnas.training.outcome import Outcome
+from graphnas.training.plan import Plan
 from graphnas.training.recipe import Recipe
 from graphnas.training.settings import TrainSettings
 
 
 @dataclass(frozen=True)
 class Epoch:
-    """One training step and one validation pass. `index` counts from 1; `improved` marks a new lowest `val_loss`."""
+    """One pass over the training nodes and one validation. `index` counts from 1; `improved` marks a new lowest `val_loss`."""
 
     index: int
     train_loss: float
@@ -58,14 +60,15 @@ def fit(
 ) -> Fit:
     """Train a fresh network. The result depends on the seed alone, and torch's generators are left as they were."""
     at = device.placement(settings)
-    if cost.estimate(recipe, task, settings).bytes > device.memory_limit(settings):
+    expected = cost.estimate(recipe, task, settings)
+    if expected.bytes > device.memory_limit(settings):
         return Fit(Outcome(status="out_of_memory"))
     gpus = [at.device.index] if at.device.type == "cuda" else []
     with torch.random.fork_rng(gpus), torch.enable_grad():
         for generator in (torch.default_generator, *(torch.cuda.default_generators[gpu] for gpu in gpus)):
             generator.manual_seed(seed)
         try:
-            return _run(Trainer(recipe, task, at), recipe, settings, keep_weights, observer)
+            return _run(Trainer(recipe, task, at, expected.plan), expected.plan, settings, keep_weights, observer)
         except (MemoryError, RuntimeError) as error:
             # torch's CPU allocator raises a plain RuntimeError
             if not (isinstance(error, MemoryError | torch.OutOfMemoryError) or "allocate memory" in str(error)):
@@ -74,30 +77,35 @@ def fit(
 
 
 class Trainer:
-    """A network with its optimiser and data."""
+    """A network with its optimiser and data. Without a plan, it trains exactly and in one batch."""
 
-    def __init__(self, recipe: Recipe, task: Task, at: ops.Placement) -> None:
+    def __init__(self, recipe: Recipe, task: Task, at: ops.Placement, plan: Plan | None = None) -> None:
         self.task = task
         self.network = network = recipe.build(task.graph.num_features, task.num_classes).to(at.device, at.dtype)
         decayed = set(network.decayed_parameters())
         self.optimizer = ops.adam({w: recipe.weight_decay * (w in decayed) for w in network.parameters()}, recipe.lr)
-        self._train = exact_batch(network, task.graph, task.train.nodes, at, training=True)
-        self._val = exact_batch(network, task.graph, task.val.nodes, at)
-        self._train_labels, self._val_labels = (
-            torch.from_numpy(p.labels).to(at.device) for p in (task.train, task.val)
-        )
+        self.feed = Feed(network, task, at, plan or Plan(recipe.epochs, recipe.patience), torch.initial_seed())
+        self._val, self._val_labels = self.feed.exact(task.val.nodes), torch.from_numpy(task.val.labels).to(at.device)
         counts = np.bincount(task.train.labels, minlength=task.num_classes)
         self._class_weights = at.tensor(1 / np.maximum(counts, 1)) if recipe.balanced else None
 
     def train(self) -> float:
-        """Take one epoch's step, and return its loss."""
+        """Take one epoch's steps, and return their mean loss."""
+        losses = []
+        for batch, labels in self.feed.epoch():
+            loss = self.loss(batch, labels)
+            if loss.requires_grad:  # a network that ends in `zeroize` has nothing to learn
+                loss.backward()
+                self.optimizer.step()
+                self.optimizer.zero_grad()
+            losses.append(loss.item())
+            if not math.isfinite(losses[-1]):
+                break
+        return sum(losses) / len(losses)
+
+    def loss(self, batch: Batch, labels: Tensor) -> Tensor:
         self.network.train()
-        loss = self.network.loss(self._train.field, lambda out: self._loss(self._train.pick(out), self._train_labels))
-        if loss.requires_grad:  # a network that ends in `zeroize` has nothing to learn
-            loss.backward()
-            self.optimizer.step()
-            self.optimizer.zero_grad()
-        return loss.item()
+        return self.network.loss(batch.field, lambda out: self._loss(batch.pick(out), labels))
 
     def validate(self) -> tuple[float, Tensor]:
         """The validation nodes' loss and logits."""
@@ -108,15 +116,12 @@ class Trainer:
         return F.cross_entropy(logits, labels, self._class_weights)
 
 
-def _run(
-    trainer: Trainer, recipe: Recipe, settings: TrainSettings, keep_weights: bool, observer: Observer | None
-) -> Fit:
+def _run(trainer: Trainer, plan: Plan, settings: TrainSettings, keep_weights: bool, observer: Observer | None) -> Fit:
     network, labels = trainer.network, trainer.task.val.labels
-    patience = recipe.patience if settings.patience is None else settings.patience
     live = list(network.state_dict().values()) if keep_weights else []
     kept = [torch.empty_like(weight) for weight in live]
     lowest, seconds = math.inf, []
-    for index in range(1, (settings.epochs or recipe.epochs) + 1):
+    for index in range(1, plan.epochs + 1):
         start = time.perf_counter()
         train_loss = trainer.train()
         val_loss, logits = trainer.validate()
@@ -130,7 +135,7 @@ def _run(
             scores = score("accuracy", logits, labels), score(settings.metric, logits, labels)
             if observer(Epoch(index, train_loss, val_loss, *scores, improved, seconds[-1]), network):
                 break
-        if patience and index - best_epoch >= patience:
+        if plan.patience and index - best_epoch >= plan.patience:
             break
     _copy(kept, live)
     outcome = Outcome(

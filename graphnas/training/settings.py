@@ -5,6 +5,7 @@ from typing import Literal
 from pydantic import BaseModel, ConfigDict, NonNegativeInt, PositiveInt
 
 Metric = Literal["accuracy", "macro-f1", "roc-auc"]
+Estimator = Literal["exact", "ns", "is", "cv", "cvd"]
 
 
 class TrainSettings(BaseModel):
@@ -16,5 +17,11 @@ class TrainSettings(BaseModel):
     patience: NonNegativeInt | None = None
     metric: Metric = "accuracy"
     device: str = "cpu"
+    estimator: Literal["auto"] | Estimator = "auto"
+    """`auto` is exact training if that fits in memory, and otherwise CVD with preprocessing."""
+    fanout: PositiveInt = 2
+    batch_size: PositiveInt | None = None
+    """Labelled nodes in a step. By default all of them in exact training, and about 1,000 in sampled training."""
+    preprocess: bool = False
     memory_limit: PositiveInt | None = None
     """Bytes that one training may take. By default, the machine's memory."""
