@@ -1,5 +1,6 @@
 """The first stage of a search: propose children, train them, and tell the strategy their rewards."""
 
+import math
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from dataclasses import dataclass
 from functools import cache
@@ -18,6 +19,8 @@ from graphnas.spaces.space import Choice
 UNLIMITED_WINDOW = 4096
 LARGEST_RESERVE = 0.6
 """The share of a budget that may be held back for the finals."""
+WORTH_A_CUT = 60.0
+"""Seconds. Unless more than this and half the budget would go unused, a child that does not fit ends the search."""
 
 
 @dataclass(frozen=True)
@@ -46,7 +49,7 @@ class Children:
         self.window = (settings.window or kind.window) if kind.learns else UNLIMITED_WINDOW
         self.finished = {trial.index: trial for trial in search.logs.trials.read()}
         self.logged = max(self.finished, default=-1) + 1
-        self.best = max((trial.val_score for trial in self.finished.values() if trial.val_score), default=None)
+        self.best = max((t.val_score for t in self.finished.values() if t.val_score is not None), default=None)
         self.told: list[Trial] = []
         self.running: dict[Future[Any], Proposal] = {}
         self.proposed = 0
@@ -67,7 +70,11 @@ class Children:
         return [self.finished[index] for index in sorted(self.finished)]
 
     def _cost(self, choice: Choice) -> float:
-        return self.price(self.search.space.describe(choice)).seconds
+        price = self.price(self.search.space.describe(choice))
+        return math.inf if self._is_too_big(price) else price.seconds
+
+    def _is_too_big(self, price: Price) -> bool:
+        return price.bytes > (self.objective.settings.memory_limit or math.inf)
 
     def _propose(self) -> Proposal | None:
         index, space = self.proposed, self.search.space
@@ -100,10 +107,10 @@ class Children:
         assert clock.budget is not None
         computed = sum(trial.cost for trial in trials)
         pace = sum(trial.seconds_per_epoch * trial.epochs for trial in trials) / computed if computed else 1.0
-        needed = forecast(pace * proposal.price.seconds_per_epoch, proposal.price.epochs)
+        price = proposal.price
+        needed = forecast(pace * price.seconds_per_epoch, 0 if self._is_too_big(price) else price.epochs)
         allowed = clock.remaining / TRAININGS_LEFT
-        # The paper's strategies propose a giant at any time, which is better cut short than left to end the search.
-        may_be_cut = not self.is_thrifty and clock.remaining > clock.budget / 2
+        may_be_cut = clock.remaining > max(clock.budget / 2, WORTH_A_CUT)
         reserve = min(plan_finals(self.search, trials).forecast(self.search), LARGEST_RESERVE * clock.budget)
         return (needed <= allowed or may_be_cut) and 0 < min(needed, allowed) <= clock.remaining - reserve
 

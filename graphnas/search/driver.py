@@ -8,7 +8,7 @@ from typing import Any
 
 from graphnas.errors import InputError
 from graphnas.search.children import Children
-from graphnas.search.clock import Clock
+from graphnas.search.clock import GRACE, Clock
 from graphnas.search.context import Search
 from graphnas.search.executor import Executor
 from graphnas.search.finals import choose_winner
@@ -45,7 +45,10 @@ def run_search(
     with claim(folder, _identity(space, objective, settings)):
         logs = Logs(folder)
         to_run = _replaying(read_result(folder), settings)
-        clock = Clock(started - logs.elapsed(), to_run.budget)
+        spent = logs.elapsed()
+        if to_run.budget and spent > to_run.budget + GRACE:
+            raise InputError(f"this search has run for {spent:.0f} s, more than the budget of {to_run.budget:g} s")
+        clock = Clock(started - spent, to_run.budget)
         with open_meter(clock, progress) as meter:
             search = Search(space, objective, to_run, executor, logs, clock, meter)
             result = choose_winner(search, Children(search).run())

@@ -1,5 +1,6 @@
 """The end of a search: retrain the best children on several seeds, and let their mean validation score decide."""
 
+import math
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
@@ -47,8 +48,8 @@ class Finals:
 
     def forecast(self, search: Search) -> float:
         retrainings = [finalist.seconds for finalist in self.finalists] * self.repeats
-        tests = [self.longest_training()] * self.seeds
-        return makespan(retrainings, search.executor.workers) + makespan(tests, search.executor.workers)
+        workers = search.executor.workers
+        return makespan(retrainings, workers) + self.longest_training() * math.ceil(self.seeds / workers)
 
 
 def plan_finals(search: Search, trials: Sequence[Trial]) -> Finals:

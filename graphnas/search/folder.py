@@ -28,9 +28,15 @@ def claim(folder: Path, settings: Mapping[str, Any]) -> Iterator[None]:
         lock.acquire(blocking=False)
     except Timeout:
         raise InputError(f"{folder} is in use by another run; wait for it, or choose another folder") from None
+    path = folder / "settings.json"
+    is_fresh = not path.exists()
     try:
-        _check_settings(folder / "settings.json", Claim(settings=dict(settings)))
+        _check_settings(path, Claim(settings=dict(settings)))
         yield
+    except InputError:
+        if is_fresh and not any(folder.rglob("*.jsonl")):
+            path.unlink(missing_ok=True)  # nothing came of these settings, so the corrected ones are welcome
+        raise
     finally:
         lock.release()
 

@@ -49,7 +49,7 @@ class Journal(Generic[R]):
     def __init__(self, path: Path, row_type: type[R]) -> None:
         self.path = path
         self._row_type = row_type
-        self._lock = threading.Lock()
+        self._lock = threading.RLock()
         self._is_mended = False
 
     def read(self) -> list[R]:
@@ -58,18 +58,24 @@ class Journal(Generic[R]):
 
     def append(self, row: R) -> None:
         with self._lock:
-            self.path.parent.mkdir(parents=True, exist_ok=True)
+            if not self._is_mended:
+                self.mend()
+            self._is_mended = False  # until this line is whole: the disk may fill up half way
             with self.path.open("ab") as file:
-                if not self._is_mended:
-                    intact = self._intact()
-                    file.truncate(len(intact))
-                    if intact and not intact.endswith(b"\n"):
-                        file.write(b"\n")
-                self._is_mended = False  # until this line is whole: the disk may fill up half way
                 file.write(row.model_dump_json().encode() + b"\n")
                 file.flush()
                 os.fsync(file.fileno())
-                self._is_mended = True
+            self._is_mended = True
+
+    def mend(self) -> None:
+        """Make the file exist and end in a whole line."""
+        with self._lock:
+            intact = self._intact()
+            self.path.parent.mkdir(parents=True, exist_ok=True)
+            with self.path.open("ab") as file:
+                file.truncate(len(intact))
+                if intact and not intact.endswith(b"\n"):
+                    file.write(b"\n")
 
     def _intact(self) -> bytes:
         content = self.path.read_bytes() if self.path.exists() else b""

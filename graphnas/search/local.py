@@ -59,9 +59,9 @@ class LocalExecutor(Pool):
             thread.join()
 
     def _keep_a_worker(self) -> None:
-        # Workers inherit this thread's mask, so Ctrl-C cannot hit one that is still starting.
-        signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
         try:
+            # Workers inherit this thread's mask, so Ctrl-C cannot hit one that is still starting.
+            signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
             while not self.closed.is_set():
                 with closing(LocalWorker()) as worker:
                     self.feed(worker)

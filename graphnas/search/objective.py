@@ -34,7 +34,7 @@ class Objective:
 
     def identity(self) -> dict[str, Any]:
         """All that the scores depend on, for telling whether a folder holds the same search."""
-        settings = self.settings.model_dump(mode="json", exclude={"memory_limit"})
+        settings = self.settings.model_dump(mode="json")
         return {"the data and split": self.task.fingerprint, **settings, "device": self.settings.device.split(":")[0]}
 
     def shortened(self, epochs: int | None = None, patience: int | None = None) -> Self:

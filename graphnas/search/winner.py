@@ -17,7 +17,7 @@ from graphnas.training.scoring import train_and_test
 
 
 def score_winner(search: Search, result: SearchResult, test: Labelled) -> SearchResult:
-    """The seeds are those of `graphnas train --seed`, which therefore repeats the figure."""
+    """Seeds count up from the search's own, as in `graphnas train`. All use the split that was searched."""
     identity: dict[str, Any] = {
         "architecture": result.architecture,
         "cut_at": result.cut_at,

@@ -49,3 +49,10 @@ def test_a_folder_has_one_user_and_one_set_of_settings(tmp_path):
 def test_logs_of_unknown_settings_are_not_continued(path):
     with pytest.raises(InputError, match="cannot be continued"):
         claim(path.parent, {}).__enter__()
+
+
+def test_settings_that_were_refused_do_not_bind_the_folder(tmp_path):
+    with pytest.raises(InputError, match="no such device"), claim(tmp_path, {"device": "gpu"}):
+        raise InputError("no such device")
+    with claim(tmp_path, {"device": "cuda"}):
+        assert "cuda" in (tmp_path / "settings.json").read_text()

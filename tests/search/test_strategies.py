@@ -73,8 +73,9 @@ def test_the_portfolio_comes_first_cheapest_first(name):
 
 
 @pytest.mark.parametrize("name", GUIDED)
-def test_a_dear_child_waits_until_the_search_has_grown(name):
-    asked = proposals(name, ToySpace((6,) * 5), 40, cost=lambda choice: 1000.0 if choice[0] == 2 else 1.0)
+@pytest.mark.parametrize("dear", [1000.0, np.inf])
+def test_a_dear_child_waits_until_the_search_has_grown(name, dear):
+    asked = proposals(name, ToySpace((6,) * 5), 40, cost=lambda choice: dear if choice[0] == 2 else 1.0)
     assert not any(description.startswith("c") for description in asked)
 
 

@@ -16,7 +16,7 @@ class Strategy(ABC):
 
     Several proposals may be outstanding; they are told in the order in which they were asked. What a strategy proposes
     depends only on its seed and on that sequence of calls, so replaying the calls restores it. `cost` gives a choice's
-    computed training time.
+    computed training time, which is infinite if it would not fit in memory.
     """
 
     window: ClassVar[int] = 16

@@ -1,6 +1,7 @@
 """What the strategies beyond the paper share: a portfolio first, no repeats, and a ceiling on cost."""
 
 import itertools
+import math
 import statistics
 from abc import abstractmethod
 from collections.abc import Iterator
@@ -52,7 +53,8 @@ class Guided(Portfolio):
         self.pending: list[Choice] = []
         self.rewards: dict[Choice, float] = {}
         self._spent = 0.0
-        self._typical = statistics.median(map(self.cost_of, space.portfolio or [self.uniform() for _ in range(15)]))
+        starts = space.portfolio or [self.uniform() for _ in range(15)]
+        self._typical = statistics.median([cost for cost in map(self.cost_of, starts) if cost < math.inf] or [0.0])
 
     @abstractmethod
     def candidates(self) -> Iterator[Choice]:
@@ -63,7 +65,8 @@ class Guided(Portfolio):
         if choice is not None:
             self.proposed.add(self.space.describe(choice))
             self.pending.append(choice)
-            self._spent += self.cost_of(choice)
+            if (cost := self.cost_of(choice)) < math.inf:
+                self._spent += cost
         return choice
 
     def tell(self, choice: Choice, reward: float | None) -> None:
