@@ -41,6 +41,11 @@ def search(
     thrifty: Annotated[bool, Option(help="Weigh cost and stop poor children early (not reinforce or random).")] = True,
     cuts: Annotated[str, Option(help="TRIAL:EPOCHS,... as a budgeted search gives them under `replay`.")] = "",
     metric: options.Metric = "accuracy",
+    estimator: options.Estimator = "auto",
+    fanout: options.Fanout = 2,
+    batch_size: options.BatchSize = None,
+    preprocess: options.Preprocess = False,
+    memory: options.Memory = None,
     seed: options.Seed = 0,
     workers: options.Workers = None,
     scheduler: options.Scheduler = None,
@@ -55,7 +60,17 @@ def search(
     from graphnas.search.settings import SearchSettings
     from graphnas.training.settings import TrainSettings
 
-    training = TrainSettings(epochs=epochs, patience=patience, metric=metric, device=device.lower())
+    training = TrainSettings(
+        epochs=epochs,
+        patience=patience,
+        metric=metric,
+        device=device.lower(),
+        estimator=estimator,
+        fanout=fanout,
+        batch_size=batch_size,
+        preprocess=preprocess,
+        memory_limit=options.in_bytes(memory),
+    )
     try:
         settings = SearchSettings(
             strategy=strategy,

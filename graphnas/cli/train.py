@@ -1,6 +1,7 @@
 """`graphnas train`."""
 
 import statistics
+import sys
 from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
@@ -16,7 +17,7 @@ if TYPE_CHECKING:
 
 _FAILURES = {
     "diverged": "the training diverged: its loss is not finite. Try a lower --lr",
-    "out_of_memory": "this model would not fit in memory on this graph. Try fewer heads or a smaller width",
+    "out_of_memory": "this model would not fit in memory on this graph. Try a narrower one, or --estimator ns",
 }
 
 
@@ -32,6 +33,11 @@ def train(
     epochs: options.Epochs = None,
     patience: options.Patience = None,
     metric: options.Metric = "accuracy",
+    estimator: options.Estimator = "auto",
+    fanout: options.Fanout = 2,
+    batch_size: options.BatchSize = None,
+    preprocess: options.Preprocess = False,
+    memory: options.Memory = None,
     seeds: Annotated[int, Option(min=1, help="Train this many times, with seeds counting up from --seed.")] = 1,
     seed: options.Seed = 0,
     workers: Annotated[int | None, Option(min=1, help="Cores to use.  [default: all usable ones]")] = None,
@@ -47,23 +53,39 @@ def train(
     from graphnas.data.load import load_dataset
     from graphnas.data.splits import make_split, split_name
     from graphnas.spaces.descriptions import parse
+    from graphnas.training.cost import estimate
     from graphnas.training.process import tune_process
     from graphnas.training.scoring import train_and_test
     from graphnas.training.settings import TrainSettings
 
     tune_process(workers)
     recipe = parse(arch, hidden=hidden, lr=lr, dropout=dropout, weight_decay=weight_decay)
-    settings = TrainSettings(epochs=epochs, patience=patience, metric=metric, device=device)
+    settings = TrainSettings(
+        epochs=epochs,
+        patience=patience,
+        metric=metric,
+        device=device,
+        estimator=estimator,
+        fanout=fanout,
+        batch_size=batch_size,
+        preprocess=preprocess,
+        memory_limit=options.in_bytes(memory),
+    )
     dataset = load_dataset(data, layout)
     outcomes = []
     for run in range(seed, seed + seeds):
         parts = make_split(dataset, split, run)
-        outcome = train_and_test(recipe, dataset.task(parts), dataset.labelled(parts.test), settings, run)
+        task = dataset.task(parts)
+        plan = estimate(recipe, task, settings).plan
+        if run == seed:
+            unused = " The first layer is not a linear aggregation, so nothing is preprocessed."
+            print(f"Estimator: {plan}.{unused if preprocess and not plan.preprocessed else ''}", file=sys.stderr)
+        outcome = train_and_test(recipe, task, dataset.labelled(parts.test), settings, run)
         if outcome.status != "ok":
             raise InputError(f"with seed {run}, {_FAILURES[outcome.status]}")
         outcomes.append(outcome)
     setup = {"dataset": dataset.name, "split": split_name(dataset, split), "architecture": recipe.description}
-    print_summary(setup | _summarise(outcomes, metric), as_json)
+    print_summary(setup | {"estimator": plan.name} | _summarise(outcomes, metric), as_json)
 
 
 def _summarise(outcomes: "list[Outcome]", metric: str) -> dict[str, Any]:

@@ -41,6 +41,12 @@ def claim(folder: Path, settings: Mapping[str, Any]) -> Iterator[None]:
         lock.release()
 
 
+def claimed_settings(folder: Path) -> dict[str, Any]:
+    """The settings that `folder` was begun with, if it was."""
+    path = folder / "settings.json"
+    return parse_row(path.read_bytes(), Claim, str(path)).settings if path.is_file() else {}
+
+
 def write_record(path: Path, record: Row) -> None:
     """Replace a JSON file in one step, so that a crash leaves the old one or the new one."""
     partial = path.with_name(f".{path.name}.partial")
@@ -57,7 +63,7 @@ def _check_settings(path: Path, wanted: Claim) -> None:
             raise InputError(f"{path.parent} holds logs but no {path.name}, so it cannot be continued")
         write_record(path, wanted)
         return
-    old = parse_row(path.read_bytes(), Claim, str(path)).settings
+    old = claimed_settings(path.parent)
     new = json.loads(wanted.model_dump_json())["settings"]
     differences = [
         f"{key} was {old.get(key, 'not set')}, is now {new.get(key, 'not set')}"

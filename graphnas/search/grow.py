@@ -45,7 +45,8 @@ def grow(
     each = settings.changed(budget=settings.budget and settings.budget / layers)
     space: Space = MacroSpace(layers=1)
     results = []
-    with claim(folder, {"layers to grow": layers, "samples": settings.samples, "budget": settings.budget}):
+    extent = {"layers to grow": layers, "samples": settings.samples, "budget": settings.budget}
+    with claim(folder, extent | objective.identity()):
         for depth in range(1, layers + 1):
             result = run_search(
                 space,

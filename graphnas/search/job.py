@@ -1,14 +1,16 @@
 """A whole search of a data set, from the name of a space to the winner's test score."""
 
 import inspect
+import sys
 from collections.abc import Mapping
 from functools import partial
 from pathlib import Path
 
 from graphnas.data.graph import Dataset, Split
 from graphnas.errors import InputError
-from graphnas.search import driver, grow
+from graphnas.search import driver, grow, regime
 from graphnas.search.executor import Executor
+from graphnas.search.folder import claimed_settings
 from graphnas.search.objective import Objective
 from graphnas.search.records import SearchResult
 from graphnas.search.settings import SearchSettings
@@ -52,6 +54,9 @@ def search_dataset(
         if space.lower() != "macro":
             raise InputError(f"only the macro space can be grown layer by layer, not {space}")
         search = partial(grow.grow, shape.get("layers", 2))
-    objective = Objective(dataset.task(split), training)
+    task = dataset.task(split)
+    objective = Objective(task, regime.settle(training, task, claimed_settings(folder)))
+    if progress:
+        print(regime.describe(objective.settings), file=sys.stderr)
     finish = partial(score_winner, test=dataset.labelled(split.test)) if len(split.test) else None
     return search(objective, settings, folder, executor, progress=progress, started=started, finish=finish)

@@ -42,9 +42,8 @@ class Objective:
         return replace(self, settings=self.settings.model_copy(update=given))
 
     def price(self, description: str) -> Price:
-        recipe = self.parse(description)
-        cost = estimate(recipe, self.task, self.settings)
-        return Price(cost.seconds_per_epoch, self.settings.epochs or recipe.epochs, cost.bytes)
+        cost = estimate(self.parse(description), self.task, self.settings)
+        return Price(cost.seconds_per_epoch, cost.plan.epochs, cost.bytes)
 
     def train(self, description: str, seed: int, observer: Observer | None = None) -> Outcome:
         recipe = self.parse(description)

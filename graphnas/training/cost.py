@@ -74,7 +74,9 @@ def _cost(network: Network, task: Task, plan: Plan) -> Cost:
     step_seconds += sum(weights) * _STREAMED_FLOAT + len(weights) * _TENSOR_OVERHEAD * network.passes
     floats = 5 * sum(weights) + step_held + val_held + max(step_floats, val_floats)
     if plan.preprocessed:
-        floats += task.graph.num_nodes * _stored_per_row(task.graph, plan) * (1 if plan.preprocessed.loops else 3)
+        floats += (
+            task.graph.num_nodes * floats_per_row(task.graph, plan.preprocessed) * (1 if plan.preprocessed.loops else 3)
+        )
     return Cost(plan.steps * step_seconds + val_seconds, 4 * int(floats), plan)
 
 
@@ -84,13 +86,13 @@ def _step(network: Network, task: Task, plan: Plan) -> tuple[float, float, float
     reach = _drawn_reach(network, task, plan) if plan.batch_size else _reach(network, task, task.train, plan)
     forward = _forward(network, graph, reach, plan)
     seconds, floats = 3 * passes * forward.seconds, 3 * passes * (forward.floats + forward.edge_floats)
-    features = reach.inputs * _stored_per_row(graph, plan)
+    features = reach.inputs * floats_per_row(graph, plan.preprocessed)
     floats += features * (2 if sp.issparse(graph.features) else network.passes)  # after dropout
     field = features + reach.edges * _BLOCK_FLOATS
     if not plan.batch_size:
         return seconds, floats, field
     remembered = _history_width(network, graph, plan)
-    degree = graph.adjacency.nnz / graph.num_nodes + 1
+    degree = _edges_per_node(graph)
     all_edges = reach.edges * degree / min(plan.fanout, degree) if remembered else 0
     seconds += network.hops * _DRAWN_BLOCK + features * _STREAMED_FLOAT
     seconds += all_edges * remembered * SPARSE_COST * _MULTIPLY_ADD
@@ -103,7 +105,7 @@ def _validation(network: Network, task: Task, plan: Plan) -> tuple[float, float,
     graph, reach = task.graph, _reach(network, task, task.val, plan)
     if reach.edges <= streaming.KEPT_EDGES or network.needs_whole_graph:
         forward = _forward(network, graph, reach, plan)
-        held = reach.inputs * _stored_per_row(graph, plan) + reach.edges * _BLOCK_FLOATS
+        held = reach.inputs * floats_per_row(graph, plan.preprocessed) + reach.edges * _BLOCK_FLOATS
         return forward.seconds, 2 * (forward.floats + forward.edge_floats), held
     forward = _forward(network, graph, Reach(graph.num_nodes, graph.num_nodes, reach.edges), plan)
     # Without gradients, only the last few outputs stay alive.
@@ -127,7 +129,7 @@ def _drawn_reach(network: Network, task: Task, plan: Plan) -> Reach:
     fanout = math.inf if plan.estimator == "exact" else plan.fanout
     outputs = len(task.train.nodes) // plan.steps + (plan.batch_size or 0) * network.trains_on_all_nodes
     sizes = field_sizes(graph, outputs, hops, fanout)
-    edges = sizes[-2] * min(fanout, graph.adjacency.nnz / graph.num_nodes + 1) if hops else 0
+    edges = sizes[-2] * min(fanout, _edges_per_node(graph)) if hops else 0
     return Reach(sizes[-1], sizes[max(network.hops - 1, 0)], edges)
 
 
@@ -135,20 +137,24 @@ def _history_width(network: Network, graph: Graph, plan: Plan) -> int:
     """The columns of all histories together."""
     if not plan.keeps_history:
         return 0
-    weights = [module.weight for module in network.modules() if isinstance(getattr(module, "norm", None), Norm)]
-    shapes = [np.shape(weight) for weight in weights[bool(plan.preprocessed) :]]
+    layers = [module for module in network.modules() if isinstance(getattr(module, "norm", None), Norm)]
+    shapes = [layer.get_parameter("weight").shape for layer in layers[bool(plan.preprocessed) :]]
     is_sparse = sp.issparse(graph.features)
     width = sum(outputs if is_sparse and inputs == graph.num_features else inputs for inputs, outputs in shapes)
     width += sum(getattr(module, "propagated", 0) for module in network.modules())
     return width * (network.passes if plan.estimator == "cv" else 1)
 
 
-def _stored_per_row(graph: Graph, plan: Plan) -> float:
+def floats_per_row(graph: Graph, preprocessed: Norm | None = None) -> float:
     """The floats of a row of features, where a sparse entry counts for two."""
-    if not sp.issparse(graph.features):
+    if isinstance(graph.features, np.ndarray):
         return graph.num_features
-    merged = graph.adjacency.nnz / graph.num_nodes + 1 if plan.preprocessed else 1
+    merged = _edges_per_node(graph) if preprocessed else 1
     return 2 * min(merged * graph.features.nnz / graph.num_nodes, graph.num_features)
+
+
+def _edges_per_node(graph: Graph) -> float:
+    return graph.adjacency.nnz / graph.num_nodes + 1
 
 
 def _forward(network: Network, graph: Graph, reach: Reach, plan: Plan) -> Pass:
@@ -158,7 +164,11 @@ def _forward(network: Network, graph: Graph, reach: Reach, plan: Plan) -> Pass:
     `propagated`, the columns that it aggregates without a weight matrix.
     """
     seconds, edge_floats, propagated, outputs = 0.0, 0.0, 0.0, [0.0]
-    first_work = SPARSE_COST * _stored_per_row(graph, plan) / 2 if sp.issparse(graph.features) else graph.num_features
+    first_work = (
+        SPARSE_COST * floats_per_row(graph, plan.preprocessed) / 2
+        if sp.issparse(graph.features)
+        else graph.num_features
+    )
     for module in network.modules():
         for weight in module.parameters(recurse=False):
             if weight.dim() >= 2:

@@ -34,7 +34,7 @@ class Feed:
         return SAMPLERS[self._plan.estimator](self._graph, self._hops, self._plan.fanout, self._at, rng)
 
     def epoch(self) -> Iterator[tuple[Batch, Tensor]]:
-        """Batches, with their labels, that hold each training node once. Each is to be used before the next is drawn."""
+        """Batches and their labels, with each training node once. Use each before drawing the next."""
         if self._only:
             yield self._only
             return

@@ -26,7 +26,7 @@ from graphnas.training.settings import TrainSettings
 
 @dataclass(frozen=True)
 class Epoch:
-    """One pass over the training nodes and one validation. `index` counts from 1; `improved` marks a new lowest `val_loss`."""
+    """A sweep of the training nodes, then validation. `index` counts from 1; `improved` marks a lowest `val_loss`."""
 
     index: int
     train_loss: float
@@ -120,7 +120,8 @@ def _run(trainer: Trainer, plan: Plan, settings: TrainSettings, keep_weights: bo
     network, labels = trainer.network, trainer.task.val.labels
     live = list(network.state_dict().values()) if keep_weights else []
     kept = [torch.empty_like(weight) for weight in live]
-    lowest, seconds = math.inf, []
+    lowest = math.inf
+    seconds: list[float] = []
     for index in range(1, plan.epochs + 1):
         start = time.perf_counter()
         train_loss = trainer.train()
