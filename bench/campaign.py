@@ -10,7 +10,7 @@ from typing import Any
 import loky
 
 from bench.cases import Case
-from bench.folder import logged_rows
+from bench.folder import logged_rows, row_logs
 from bench.plan import Plan, make_plan
 from bench.runner import Runner
 from graphnas.search.clock import Clock
@@ -38,6 +38,8 @@ class Campaign:
 
     def carry_out(self, plan: Plan) -> dict[str, Any]:
         with claim(self.out, {}):
+            for log in row_logs(self.out):
+                log.mend()
             written = self._run(plan) if plan.trainings else 0
             summary = {"rows_written": written, "rows_left": plan.rows_left - written}
             if rows := logged_rows(self.out):

@@ -54,10 +54,9 @@ def parse(description: str, **overrides: Any) -> Recipe:
 
 
 def need(recipe: Recipe, task: Task, settings: TrainSettings) -> Need:
-    epochs = settings.epochs or recipe.epochs
-    patience = recipe.patience if settings.patience is None else settings.patience
     cost = estimate(recipe, task, settings)
-    return Need(cost.seconds_per_epoch * min(epochs, _PATIENCES_TO_STOP * patience or epochs), cost.bytes)
+    epochs = min(cost.plan.epochs, _PATIENCES_TO_STOP * cost.plan.patience or cost.plan.epochs)
+    return Need(cost.seconds_per_epoch * epochs, cost.bytes)
 
 
 @dataclass(frozen=True, kw_only=True)

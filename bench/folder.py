@@ -18,8 +18,12 @@ def row_log(folder: Path, experiment: str) -> Journal[Row]:
     return Journal(folder / "runs" / f"{experiment}-{digest(f'{platform.node()} {folder.resolve()}')}.jsonl", Row)
 
 
+def row_logs(folder: Path) -> list[Journal[Row]]:
+    return [Journal(path, Row) for path in sorted(folder.glob("runs/*.jsonl"))]
+
+
 def logged_rows(folder: Path) -> list[Row]:
-    return [row for path in sorted(folder.glob("runs/*.jsonl")) for row in Journal(path, Row).read()]
+    return [row for log in row_logs(folder) for row in log.read()]
 
 
 def read_rows(*folders: Path) -> list[Row]:

@@ -69,14 +69,17 @@ class Plan:
         return sum(self.searches.values()) + sum(self.trainings.values())
 
     def parts(self) -> list[dict[str, Any]]:
-        parts = [{"part": "searches", "done": 0, "to_do": len(self.searches), "seconds": sum(self.searches.values())}]
+        live, to_do = {entry.search for entry in self.entries if entry.search}, len(self.searches)
+        parts = [
+            {"part": "searches", "done": len(live) - to_do, "to_do": to_do, "seconds": sum(self.searches.values())}
+        ]
         for name in dict.fromkeys(entry.case.experiment for entry in self.entries):
             entries = [entry for entry in self.entries if entry.case.experiment == name]
             to_do = sum(len(entry.seeds) for entry in entries)
             done = sum(len(entry.case.seeds) for entry in entries) - to_do
             seconds = sum(self.trainings.get(entry, 0) for entry in entries)
             parts.append({"part": name, "done": done, "to_do": to_do, "seconds": seconds})
-        return parts if self.searches else parts[1:]
+        return parts if live else parts[1:]
 
 
 def make_plan(cases: Iterable[Case], out: Path) -> Plan:

@@ -15,12 +15,17 @@ import torch
 @cache
 def code() -> str:
     """The package's version, with the commit when it runs from its own checkout."""
+    commit = _git("rev-parse", "--short", "HEAD")
+    is_edited = _git("status", "--porcelain", "graphnas", "baselines", "bench")
+    return " ".join(filter(None, [version("graphnas"), commit, is_edited and "edited"]))
+
+
+def _git(*words: str) -> str:
     root = Path(__file__).parents[1]
-    commit = ""
-    if (root / ".git").exists() and shutil.which("git"):
-        command = ["git", "describe", "--always", "--dirty", "--exclude=*"]
-        commit = subprocess.run(command, cwd=root, capture_output=True, text=True, check=False).stdout.strip()
-    return f"{version('graphnas')} {commit}".strip()
+    if not ((root / ".git").exists() and shutil.which("git")):
+        return ""
+    command = ["git", "--no-optional-locks", *words]
+    return subprocess.run(command, cwd=root, capture_output=True, text=True, check=False).stdout.strip()
 
 
 @cache

@@ -34,7 +34,7 @@ def section(cells: Cells) -> Section | None:
             "Method": wording.method_name(search.method),
             "Seed": search.seed,
             "Budget": wording.budget(searches[search]),
-            "Child epochs": search.epochs or "all",
+            "Child epochs": _epochs(search),
             "K × N": f"{search.top_k} × {search.repeats}",
             "Winner": searches[search].first.architecture,
         }
@@ -49,6 +49,11 @@ def section(cells: Cells) -> Section | None:
 
 def _searches(cells: Cells) -> dict[Search, Cell]:
     return {cell.first.search: cell for cell in cells if cell.first.search}
+
+
+def _epochs(search: Search) -> str:
+    limit = search.epochs or search.finalist_epochs
+    return (f"up to {limit}" if limit else "the model's") + (f", patience {search.patience}" if search.patience else "")
 
 
 def _plot(found: list[Winner]) -> Plot:
