@@ -5,28 +5,18 @@ source's `left`, the target's `right`, and `score`. Each returns (edges, heads),
 """
 
 from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
-import torch.nn.functional as F
 from torch import Tensor
 
 from graphnas import ops
 from graphnas.sampling.block import Block
 
 
-def additive(dots: Tensor, block: Block, source: int = 0, target: int = 1) -> Tensor:
-    """leaky_relu(left · z_u + right · z_v), given each node's two dot products."""
-    return F.leaky_relu(block.at_edges(dots, source, target), 0.2)
-
-
-def _gat(z: Tensor, vectors: Tensor, block: Block) -> Tensor:
-    return additive(ops.head_dots(z, vectors), block)
-
-
-def _sym_gat(z: Tensor, vectors: Tensor, block: Block) -> Tensor:
-    """gat(u, v) + gat(v, u)."""
-    dots = ops.head_dots(z, vectors)
-    return additive(dots, block) + additive(dots, block, source=1, target=0)
+def _gat(z: Tensor, vectors: Tensor, block: Block, both_ways: bool = False) -> Tensor:
+    """leaky_relu(left · z_u + right · z_v); `sym-gat` adds the score of v → u."""
+    return ops.edge_additive(block.pattern, ops.head_dots(z, vectors).view(-1, 2, z.shape[1]), both_ways)
 
 
 def _cos(z: Tensor, vectors: Tensor, block: Block) -> Tensor:
@@ -37,7 +27,7 @@ def _cos(z: Tensor, vectors: Tensor, block: Block) -> Tensor:
 
 def _linear(z: Tensor, vectors: Tensor, block: Block) -> Tensor:
     """tanh(left · z_u)."""
-    return block.at_edges(ops.head_dots(z, vectors).tanh(), source=0)
+    return block.source_picker @ ops.head_dots(z, vectors).tanh()
 
 
 def _gene_linear(z: Tensor, vectors: Tensor, block: Block) -> Tensor:
@@ -52,7 +42,7 @@ class Attention(NamedTuple):
 
 ATTENTIONS = {
     "gat": Attention(_gat, 2),
-    "sym-gat": Attention(_sym_gat, 2),
+    "sym-gat": Attention(partial(_gat, both_ways=True), 2),
     "cos": Attention(_cos, 2),
     "linear": Attention(_linear, 1),
     "gene-linear": Attention(_gene_linear, 3),

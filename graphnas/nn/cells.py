@@ -11,6 +11,7 @@ from graphnas import ops
 from graphnas.nn.network import Network
 from graphnas.nn.operations import GRAPH_OPERATIONS
 from graphnas.nn.weights import Affine
+from graphnas.sampling.block import SPARSE_COST, Block
 from graphnas.sampling.field import Field
 
 READOUTS = ("add", "multiply", "concat")
@@ -51,21 +52,44 @@ class Cell(nn.Module):
         rows = field.size(self.level)
         if not self.levels:
             return ops.activate(field.placement.zeros(rows, self.width), self.shape.activation)
-        states = {i: self.stems[str(i)](ops.first_rows(x, field.size(self.levels[i]))) for i, x in inputs.items()}
-        for state, (source, name) in enumerate(self.shape.nodes, 2):
-            level = self.levels[state]
-            if name in GRAPH_OPERATIONS:
-                x = ops.first_rows(states[source], field.size(level + 1))
-                states[state] = self.operations[str(state)](x, field.blocks[level])
+        states, folded = {}, {}
+        for i, x in inputs.items():
+            x = ops.first_rows(x, field.size(self.levels[i]))
+            if self._folding_pays(i, x, field):
+                folded[i] = x
             else:
-                states[state] = (
-                    states[source] if name == "identity" else field.placement.zeros(field.size(level), self.width)
-                )
+                states[i] = self.stems[str(i)](x)
+        for state, (source, name) in enumerate(self.shape.nodes, 2):
+            level, stem = self.levels[state], self.stems[str(source)] if source in folded else None
+            if name == "zeroize":
+                states[state] = field.placement.zeros(field.size(level), self.width)
+                continue
+            x = ops.first_rows(folded[source] if stem else states[source], field.size(level + (name != "identity")))
+            if name == "identity":
+                states[state] = stem(x) if stem else x
+            else:
+                states[state] = self.operations[str(state)](x, field.blocks[level], stem)
         nodes = [ops.first_rows(x, rows) for state, x in states.items() if state >= 2]
         if self.shape.readout == "concat":
             return ops.activate(torch.cat(nodes, 1), self.shape.activation)
         combine = operator.add if self.shape.readout == "add" else operator.mul
         return ops.activate(reduce(combine, nodes), self.shape.activation)
+
+    def _folding_pays(self, source: int, x: ops.Rows, field: Field) -> bool:
+        """Whether multiplying the stem into each of its readers' weights takes fewer multiply-adds than applying it."""
+        if any(type(block) is not Block for block in field.blocks):  # a history must mean the same in every batch
+            return False
+        rows, inputs = x.shape
+        reading = rows * inputs if isinstance(x, Tensor) else SPARSE_COST * x.pattern.num_edges
+        applied, folded = reading, 0
+        for state, (read, name) in enumerate(self.shape.nodes, 2):
+            if read == source and name in GRAPH_OPERATIONS:
+                matrices = sum(w.numel() for w in self.operations[str(state)].parameters()) // self.width**2
+                applied += matrices * field.size(self.levels[state]) * self.width
+                folded += matrices * (reading + inputs * self.width)
+            elif read == source and name == "identity":
+                folded += reading
+        return folded < applied
 
 
 class CellNetwork(Network):

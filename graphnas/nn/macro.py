@@ -1,5 +1,6 @@
 """A layer of GraphNAS's macro space (Gao et al. 2020, Tables 1 and 2)."""
 
+from functools import partial
 from typing import NamedTuple
 
 from torch import Tensor, nn
@@ -46,7 +47,7 @@ class MacroLayer(nn.Module):
             norm = _FIXED[shape.coefficient]
             self.norm = norm.averaged() if shape.aggregator == "mean" else norm
         if shape.aggregator == "mlp":
-            self.mlp = nn.Sequential(Affine(width, width, "relu", uses=heads), Affine(width, width, uses=heads))
+            self.mlp = nn.ModuleList(Affine(width, width, name, uses=heads) for name in ("relu", "identity"))
         self.edge_heads = 0 if self.norm else heads
 
     def forward(self, x: ops.Rows, block: Block) -> Tensor:
@@ -58,11 +59,14 @@ class MacroLayer(nn.Module):
             weight = self.weight.view(-1, heads, width).mean(1) if averages_early else self.weight
             out = block.propagate(x, self.norm, weight)
         else:
-            out = self._aggregate(ops.linear(x, self.weight).view(-1, heads, width), block, averages_early)
+            z = ops.linear(x, self.weight).view(-1, heads, width)
+            out = block.by_parts(partial(self._aggregate, averages=averages_early), z)
         if self.mlp:
-            out = self.mlp(out.view(-1, width))
+            out = self.mlp[0](out.view(-1, width))
         if averages and not averages_early:
             out = out.view(-1, heads, width).mean(1)
+        if self.mlp:
+            out = self.mlp[1](out.view(-1, width))
         return ops.activate(out.view(-1, self.shape.outputs), self.shape.activation, self.bias)
 
     def _aggregate(self, z: Tensor, block: Block, averages: bool) -> Tensor:

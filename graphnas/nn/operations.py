@@ -1,4 +1,7 @@
-"""The graph operations of GraphNAS's cell and simple spaces. Each maps (sources, inputs) to (targets, outputs)."""
+"""The graph operations of GraphNAS's cell and simple spaces.
+
+Each maps (sources, inputs) to (targets, outputs). Given a `stem`, it acts on stem(x) without computing that.
+"""
 
 from collections.abc import Callable
 from functools import partial
@@ -6,8 +9,7 @@ from functools import partial
 from torch import Tensor, nn
 
 from graphnas import ops
-from graphnas.nn.attention import additive
-from graphnas.nn.weights import glorot, uniform, zeros
+from graphnas.nn.weights import Affine, glorot, uniform, zeros
 from graphnas.sampling.block import GCN, NEIGHBOUR_GCN, NEIGHBOUR_MEAN, Block, Norm
 
 
@@ -27,10 +29,14 @@ class Convolution(nn.Module):
         self.weight, self.own = draw(inputs, outputs), None if norm.loops else draw(inputs, outputs)
         self.bias = draw(outputs) if like_linear else zeros(outputs)
 
-    def forward(self, x: ops.Rows, block: Block) -> Tensor:
-        out = block.propagate(x, self.norm, self.weight)
+    def forward(self, x: ops.Rows, block: Block, stem: Affine | None = None) -> Tensor:
+        out = (
+            block.propagate(stem.then(x, self.weight), self.norm)
+            if stem
+            else block.propagate(x, self.norm, self.weight)
+        )
         if self.own is not None:
-            out = out + ops.linear(ops.first_rows(x, block.num_targets), self.own)
+            out = out + (stem.then if stem else ops.linear)(ops.first_rows(x, block.num_targets), self.own)
         return ops.activate(out, self.activation, self.bias)
 
 
@@ -46,19 +52,20 @@ class AveragedAttention(nn.Module):
         )
         self.edge_heads = heads
 
-    def forward(self, x: ops.Rows, block: Block) -> Tensor:
+    def forward(self, x: ops.Rows, block: Block, stem: Affine | None = None) -> Tensor:
+        return ops.activate(block.by_parts(partial(self._attend, stem=stem), x), "identity", self.bias)
+
+    def _attend(self, x: ops.Rows, block: Block, stem: Affine | None) -> Tensor:
         _, heads, outputs = self.vectors.shape
-        weight = self.weight.view(-1, heads, outputs)
+        weight, project = self.weight.view(-1, heads, outputs), stem.then if stem else ops.linear
         # The scores need only x (W a), so the heads can aggregate x itself and project the targets alone.
-        dots = ops.linear(x, ops.head_dots(weight, self.vectors).view(-1, 2 * heads))
-        shares = block.softmax(additive(dots.view(-1, heads), block))
-        if isinstance(x, Tensor) and x.shape[1] <= outputs:
+        dots = project(x, ops.head_dots(weight, self.vectors).view(-1, 2 * heads))
+        shares = block.softmax(ops.edge_additive(block.pattern, dots.view(-1, 2, heads)))
+        if isinstance(x, Tensor) and x.shape[1] <= outputs and not stem:
             mixed = ops.weighted_sum(block.pattern, shares, x.unsqueeze(1))
-            out = ops.linear(mixed.flatten(1), weight.transpose(0, 1).reshape(-1, outputs) / heads)
-        else:
-            z = ops.linear(x, self.weight).view(-1, heads, outputs)
-            out = ops.weighted_sum(block.pattern, shares / heads, z, add_heads=True).squeeze(1)
-        return ops.activate(out, "identity", self.bias)
+            return ops.linear(mixed.flatten(1), weight.transpose(0, 1).reshape(-1, outputs) / heads)
+        z = project(x, self.weight).view(-1, heads, outputs)
+        return ops.weighted_sum(block.pattern, shares / heads, z, add_heads=True).squeeze(1)
 
 
 GRAPH_OPERATIONS: dict[str, Callable[[int, int], nn.Module]] = {

@@ -29,3 +29,7 @@ class Affine(nn.Module):
 
     def forward(self, x: ops.Rows) -> Tensor:
         return ops.activate(ops.linear(x, self.weight), self.activation, self.bias)
+
+    def then(self, x: ops.Rows, weight: Tensor) -> Tensor:
+        """self(x) · weight, for a map without activation, by multiplying the two matrices first."""
+        return ops.activate(ops.linear(x, self.weight @ weight), "identity", self.bias @ weight)

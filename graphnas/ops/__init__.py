@@ -4,7 +4,7 @@ float32 tensors on the CPU go to the Numba kernels in `cpu`; all others go to `p
 """
 
 from graphnas.ops.adam import Optimizer, adam
-from graphnas.ops.graph import edge_dot, edge_gene, edge_softmax, head_dots, weighted_max, weighted_sum
+from graphnas.ops.graph import edge_additive, edge_dot, edge_gene, edge_softmax, head_dots, weighted_max, weighted_sum
 from graphnas.ops.pattern import Pattern
 from graphnas.ops.placement import Placement
 from graphnas.ops.plain import ACTIVATIONS
@@ -21,6 +21,7 @@ __all__ = [
     "activate",
     "adam",
     "dropout",
+    "edge_additive",
     "edge_dot",
     "edge_gene",
     "edge_softmax",

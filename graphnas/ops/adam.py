@@ -3,12 +3,11 @@
 from collections.abc import Mapping
 from typing import Protocol
 
-import numpy as np
 import torch
 from torch import Tensor
 
 from graphnas.ops.cpu import pointwise
-from graphnas.ops.cpu.primitives import array
+from graphnas.ops.cpu.autograd import array
 from graphnas.ops.placement import uses_kernels
 
 
@@ -29,18 +28,24 @@ class _KernelAdam:
     """`torch.optim.Adam` costs a second to import, and more for each step than a small model's whole pass."""
 
     def __init__(self, decays: Mapping[Tensor, float], lr: float) -> None:
-        self._decays, self._lr = decays, lr
-        self._moments = {weight: tuple(torch.zeros(weight.numel()).numpy() for _ in range(2)) for weight in decays}
-        self._steps = dict.fromkeys(decays, 0)
+        self._lr = float(lr)
+        self._slots = [_Slot(weight, float(decay)) for weight, decay in decays.items()]
 
+    @torch.no_grad()
     def step(self) -> None:
-        for weight, decay in self._decays.items():
-            if weight.grad is not None:
-                self._steps[weight] += 1
-                arrays = np.ravel(array(weight)), np.ravel(array(weight.grad)), *self._moments[weight]
-                size, rates = weight.numel(), (float(self._lr), float(decay))
-                pointwise.adam.spread(size, 16 * size, *arrays, *rates, self._steps[weight])
+        for slot in self._slots:
+            if (grad := slot.weight.grad) is not None:
+                slot.steps += 1
+                args = slot.values, array(grad).ravel(), slot.mean, slot.square, self._lr, slot.decay, slot.steps
+                pointwise.adam.spread(slot.values.size, 16 * slot.values.size, *args)
 
     def zero_grad(self) -> None:
-        for weight in self._decays:
-            weight.grad = None
+        for slot in self._slots:
+            slot.weight.grad = None
+
+
+class _Slot:
+    def __init__(self, weight: Tensor, decay: float) -> None:
+        self.weight, self.decay, self.steps = weight, decay, 0
+        self.values = array(weight).ravel()
+        self.mean, self.square = (array(torch.zeros_like(weight)).ravel() for _ in range(2))

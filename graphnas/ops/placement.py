@@ -20,6 +20,10 @@ class Placement:
     def of(x: Tensor) -> "Placement":
         return Placement(x.device, x.dtype)
 
+    @property
+    def is_cpu(self) -> bool:
+        return self.device.type == "cpu"
+
     def tensor(self, values: np.ndarray) -> Tensor:
         return torch.from_numpy(values).to(self.device, self.dtype)
 
@@ -28,7 +32,7 @@ class Placement:
 
 
 def uses_kernels(where: Tensor | Placement) -> bool:
-    return where.dtype == torch.float32 and where.device.type == "cpu"
+    return where.dtype == torch.float32 and where.is_cpu
 
 
 def back_end(where: Tensor | Placement) -> ModuleType:

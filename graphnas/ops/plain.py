@@ -37,39 +37,49 @@ def _messages(pattern: Pattern, weights: Tensor, x: Tensor) -> Tensor:
     return weights.unsqueeze(2) * x[pattern.edge_index(x.device)[0]]
 
 
-def sparse_product(matrix: Any, x: Tensor) -> Tensor:
+def sparse_product(x: Tensor, *, matrix: Any) -> Tensor:
     return torch.sparse.mm(matrix.as_tensor(), x)
 
 
-def weighted_sum(pattern: Pattern, weights: Tensor, x: Tensor, add_heads: bool) -> Tensor:
+def dense_product(x: Tensor, weight: Tensor) -> Tensor:
+    return x @ weight
+
+
+def weighted_sum(weights: Tensor, x: Tensor, *, pattern: Pattern, add_heads: bool) -> Tensor:
     sums = _sum_at_targets(pattern, _messages(pattern, weights, x))
     return sums.sum(1, keepdim=True) if add_heads else sums
 
 
-def weighted_max(pattern: Pattern, weights: Tensor, x: Tensor) -> Tensor:
+def weighted_max(weights: Tensor, x: Tensor, *, pattern: Pattern) -> Tensor:
     return _max_at_targets(pattern, _messages(pattern, weights, x))
 
 
-def edge_dot(pattern: Pattern, sources: Tensor, targets: Tensor) -> Tensor:
+def edge_dot(sources: Tensor, targets: Tensor, *, pattern: Pattern) -> Tensor:
     u, v = pattern.edge_index(sources.device)
     return (sources[u] * targets[v]).sum(2)
 
 
-def edge_gene(pattern: Pattern, z: Tensor, vectors: Tensor) -> Tensor:
+def edge_additive(ends: Tensor, *, pattern: Pattern, slope: float, both_ways: bool) -> Tensor:
+    u, v = pattern.edge_index(ends.device)
+    forth = F.leaky_relu(ends[u, 0] + ends[v, 1], slope)
+    return forth + F.leaky_relu(ends[v, 0] + ends[u, 1], slope) if both_ways else forth
+
+
+def edge_gene(z: Tensor, vectors: Tensor, *, pattern: Pattern) -> Tensor:
     u, v = pattern.edge_index(z.device)
     left, right, score = vectors
     return (torch.tanh((left * z)[u] + (right * z)[v]) * score).sum(2)
 
 
-def edge_softmax(pattern: Pattern, scores: Tensor) -> Tensor:
+def edge_softmax(scores: Tensor, *, pattern: Pattern) -> Tensor:
     v = pattern.edge_index(scores.device)[1]
     grown = (scores - _max_at_targets(pattern, scores.detach())[v]).exp()
     return grown / _sum_at_targets(pattern, grown)[v]
 
 
-def activate(x: Tensor, name: str, bias: Tensor | None) -> Tensor:
+def activate(x: Tensor, bias: Tensor | None = None, *, name: str) -> Tensor:
     return ACTIVATIONS[name](x if bias is None else x + bias)
 
 
-def dropout(x: Tensor, rate: float) -> Tensor:
+def dropout(x: Tensor, *, rate: float) -> Tensor:
     return F.dropout(x, rate)

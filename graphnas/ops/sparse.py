@@ -28,9 +28,9 @@ class Sparse:
         return self.shape[0]
 
     def __matmul__(self, x: Tensor) -> Tensor:
-        if x.dim() != 2 or len(x) != self.shape[1]:
+        if x.dim() != 2 or x.shape[0] != self.shape[1]:
             raise ValueError(f"cannot multiply shapes {self.shape} and {tuple(x.shape)}")
-        return back_end(x).sparse_product(self, x)
+        return back_end(x).sparse_product(x, matrix=self)
 
     @cached_property
     def transposed(self) -> "Sparse":

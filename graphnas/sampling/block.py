@@ -51,7 +51,6 @@ class Block:
         self.num_targets = pattern.num_targets
         self._matrices: dict[Norm, ops.Sparse] = {}
         self._columns: dict[Norm, Tensor] = {}
-        self._pickers: dict[tuple[int, int | None, int | None], ops.Sparse] = {}
 
     def propagate(self, x: ops.Rows, norm: Norm, weight: Tensor | None = None) -> Tensor:
         """matrix(norm) · x · weight, in the cheaper order. Sparse rows need a weight."""
@@ -99,12 +98,8 @@ class Block:
         """One over each edge's target's degree, shaped (edges, 1): what turns a sum into a mean."""
         return self.placement.tensor(self.pattern.at_edges(1 / (self.degrees + 1))[:, None])
 
-    def at_edges(self, values: Tensor, source: int | None = None, target: int | None = None) -> Tensor:
-        """For each edge u → v, values[u, source] + values[v, target], given K rows of values for each node."""
-        each = len(values) // self.pattern.num_sources
-        key = each, source, target
-        if key not in self._pickers:
-            ends = [(self.pattern.indices, source), (self.pattern.targets, target)]
-            rows = np.stack([nodes * each + k for nodes, k in ends if k is not None], 1)
-            self._pickers[key] = ops.Sparse(regular(rows, len(values)), np.ones(rows.size, np.float32), self.placement)
-        return self._pickers[key] @ values
+    @cached_property
+    def source_picker(self) -> ops.Sparse:
+        """The matrix that hands each edge its source's row."""
+        pattern = regular(self.pattern.indices[:, None], self.pattern.num_sources)
+        return ops.Sparse(pattern, np.ones(pattern.num_edges, np.float32), self.placement)

@@ -113,6 +113,10 @@ class Trainer:
         return self._loss(logits, self._val_labels).item(), logits
 
     def _loss(self, logits: Tensor, labels: Tensor) -> Tensor:
+        if (
+            len(logits) > 256 and logits.shape[1] < 16
+        ):  # torch vectorises along the last axis, so put the long one there
+            logits, labels = logits.t()[None], labels[None]
         return F.cross_entropy(logits, labels, self._class_weights)
 
 

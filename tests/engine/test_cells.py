@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from oracles import assert_matches, both_back_ends, stock
 from torch_geometric import nn as gnn
 
+from graphnas.nn.cells import Cell
 from graphnas.nn.operations import GRAPH_OPERATIONS, OPERATIONS
 from graphnas.spaces.cell import CellSpace
 from graphnas.spaces.descriptions import parse
@@ -85,6 +86,15 @@ def test_any_cell_matches_pyg(dtype, data, nodes, cells, graph):
     space = CellSpace(nodes, cells)
     choice = tuple(data.draw(st.integers(0, len(decision.options) - 1)) for decision in space.decisions)
     assert_cell_matches(parse(space.describe(choice), hidden=4), graph, dtype)
+
+
+@both_back_ends
+@pytest.mark.parametrize("graph", ["dense", "sparse"])
+@pytest.mark.parametrize("folds", [True, False])
+@pytest.mark.parametrize("nodes", ["1,gat_2,2,sage,1,identity", "2,gcn,2,arma,3,gat_1", "1,cheb,2,gat_4,2,zeroize"])
+def test_folding_a_stem_into_its_readers_changes_nothing(nodes, folds, graph, dtype, monkeypatch):
+    monkeypatch.setattr(Cell, "_folding_pays", lambda *_: folds)
+    assert_cell_matches(parse(f"{nodes},concat,elu,hidden=6"), graph, dtype)
 
 
 def test_a_cell_that_ignores_its_second_input_builds_one_cell_and_one_stem():

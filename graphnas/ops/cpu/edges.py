@@ -34,6 +34,46 @@ def dot(
 
 
 @inline
+def _end_sum(ends: ndarray, source: int, target: int, h: int) -> Vec:
+    heads, zero = ends.shape[2], zeros(8)
+    return load(ends, 2 * source * heads + h, heads - h, zero) + load(
+        ends, (2 * target + 1) * heads + h, heads - h, zero
+    )
+
+
+@Kernel
+def additive(
+    start: int, stop: int, indptr: ndarray, indices: ndarray, ends: ndarray, slope: float, both_ways: bool, out: ndarray
+) -> None:
+    """out[e] = leaky_relu(ends[u, 0] + ends[v, 1]), plus the same for v → u if `both_ways`."""
+    heads = ends.shape[2]
+    for h in range(0, heads, 8):
+        for v in range(start, stop):
+            for e in range(np.uint64(indptr[v]), np.uint64(indptr[v + 1])):
+                forth = _end_sum(ends, indices[e], v, h)
+                result = at_least(forth, forth * slope)
+                if both_ways:
+                    back = _end_sum(ends, v, indices[e], h)
+                    result += at_least(back, back * slope)
+                store(out, np.int64(e) * heads + h, heads - h, result)
+
+
+@Kernel
+def additive_gradient(
+    indptr: ndarray, indices: ndarray, ends: ndarray, slope: float, both_ways: bool, grad: ndarray, out: ndarray
+) -> None:
+    for v in range(len(indptr) - 1):
+        for e in range(np.uint64(indptr[v]), np.uint64(indptr[v + 1])):
+            source, target = np.uint64(indices[e]), np.uint64(v)
+            for _ in range(1 + both_ways):
+                for h in range(ends.shape[2]):
+                    share = grad[e, h] * (np.float32(1) if ends[source, 0, h] + ends[target, 1, h] > 0 else slope)
+                    out[source, 0, h] += share
+                    out[target, 1, h] += share
+                source, target = target, source
+
+
+@inline
 def _gene_terms(z: ndarray, vectors: ndarray, u: int, v: int, h: int, j: int) -> tuple[Vec, ...]:
     count, zero = z.shape[2] - j, zeros(16)
     source, target = load(z, _head_start(z, u, h) + j, count, zero), load(z, _head_start(z, v, h) + j, count, zero)
@@ -78,28 +118,35 @@ def gene_gradients(
 
 @Kernel
 def softmax(start: int, stop: int, indptr: ndarray, scores: ndarray, out: ndarray) -> None:
-    """The softmax over each target's edges."""
+    """The softmax over each target's edges. The exponentials are taken in one line, so that they fill the vectors."""
     heads, zero = scores.shape[1], zeros(8)
+    for h in range(0, heads, 8):
+        for v in range(start, stop):
+            highest = zero - np.inf
+            for e in range(indptr[v], indptr[v + 1]):
+                highest = at_least(load(scores, e * heads + h, heads - h, zero), highest)
+            for e in range(indptr[v], indptr[v + 1]):
+                store(out, e * heads + h, heads - h, load(scores, e * heads + h, heads - h, zero) - highest)
+    end = indptr[stop] * heads
+    for i in range(indptr[start] * heads, end, 32):
+        store(out, i, end - i, exp(load(out, i, end - i, zeros(32))))
     for v in range(start, stop):
-        for h in range(0, heads, 8):
-            positions = range(indptr[v] * heads + h, indptr[v + 1] * heads, heads)
-            highest, mass = zero - np.inf, zero
-            for i in positions:
-                highest = at_least(load(scores, i, heads - h, zero), highest)
-            for i in positions:
-                mass += exp(load(scores, i, heads - h, zero) - highest)
-            for i in positions:
-                store(out, i, heads - h, exp(load(scores, i, heads - h, zero) - highest) / mass)
+        for h in range(heads):
+            mass = np.float32(0)
+            for e in range(np.uint64(indptr[v]), np.uint64(indptr[v + 1])):
+                mass += out[e, h]
+            for e in range(np.uint64(indptr[v]), np.uint64(indptr[v + 1])):
+                out[e, h] *= np.float32(1) / mass
 
 
 @Kernel
 def softmax_gradient(start: int, stop: int, indptr: ndarray, shares: ndarray, grad: ndarray, out: ndarray) -> None:
     heads, zero = shares.shape[1], zeros(8)
-    for v in range(start, stop):
-        for h in range(0, heads, 8):
-            positions = range(indptr[v] * heads + h, indptr[v + 1] * heads, heads)
-            mean = zero
-            for i in positions:
-                mean += load(shares, i, heads - h, zero) * load(grad, i, heads - h, zero)
-            for i in positions:
-                store(out, i, heads - h, load(shares, i, heads - h, zero) * (load(grad, i, heads - h, zero) - mean))
+    for h in range(0, heads, 8):
+        for v in range(start, stop):
+            mean, count = zero, heads - h
+            for e in range(indptr[v], indptr[v + 1]):
+                mean += load(shares, e * heads + h, count, zero) * load(grad, e * heads + h, count, zero)
+            for e in range(indptr[v], indptr[v + 1]):
+                i = e * heads + h
+                store(out, i, count, load(shares, i, count, zero) * (load(grad, i, count, zero) - mean))

@@ -38,11 +38,12 @@ def _reduce_columns(
     heads, width = out.shape[1:]
     merged = weights.shape[1] // heads
     stride, head_stride = x.shape[1] * width, width if x.shape[1] > 1 else 0
+    tiles = (end - begin) // count
     for v in range(start, stop):
         first, last = indptr[np.uint64(v)], indptr[np.uint64(v + 1)]
         for h in range(heads):
-            for j in range(begin, end, count):
-                result = zero
+            for tile in range(tiles):
+                j, result = begin + tile * count, zero
                 for k in range(h, h + merged):
                     column = k * head_stride + j
                     result = _reduce(
@@ -83,7 +84,8 @@ def sum_by_panels(
     zero = zeros(PANEL)
     spare = np.empty((rows + 1) * PANEL, np.float32)
     panel = spare[-np.int64(spare.ctypes.data) % 64 // 4 :]  # starts on a cache line
-    for p in range(start, stop):
+    whole = width // PANEL
+    for p in range(start, stop + (stop == whole and width % PANEL > 0)):
         column = min(p * PANEL, width - PANEL)  # a last, short panel overlaps the one before
         for u in range(rows):
             store(panel, u * PANEL, PANEL, load(x, u * width + column, PANEL, zero))

@@ -44,8 +44,10 @@ class Kernel:
         each output from one range only, so the result does not depend on the number of threads.
         """
         count = items if isinstance(items, int) else len(items) - 1
-        threads = min(torch.get_num_threads(), work // _WORK_PER_THREAD, count)
-        if threads < 2:
+        if (
+            work < 2 * _WORK_PER_THREAD
+            or (threads := min(torch.get_num_threads(), work // _WORK_PER_THREAD, count)) < 2
+        ):
             self(0, count, *args)
             return
         shares = np.arange(threads) / threads

@@ -1,14 +1,15 @@
 """Kernels that treat each number alone: activations, dropout and Adam's update."""
 
 import numpy as np
-from numpy import ndarray
+from numpy import ndarray, uint32
 
-from graphnas.ops.cpu.functions import at_least, at_most, exp, expm1, log1p, tanh
+from graphnas.ops.cpu.functions import add_to, at_least, at_most, exp, expm1, log1p, tanh
 from graphnas.ops.cpu.jit import Kernel, inline
 from graphnas.ops.cpu.simd import Vec, load, magnitude, sqrt, store, where, zeros
 
 KINDS = ("identity", "relu", "leaky_relu", "relu6", "elu", "tanh", "sigmoid", "softplus")
 IDENTITY, RELU, LEAKY_RELU, RELU6, ELU, TANH, SIGMOID, SOFTPLUS = range(len(KINDS))
+RUN = 1024
 
 
 @inline
@@ -50,11 +51,15 @@ def _slope(y: Vec, kind: int) -> Vec:
 
 @Kernel
 def activate(start: int, stop: int, x: ndarray, bias: ndarray, kind: int, out: ndarray) -> None:
-    width, zero = x.shape[1], zeros(16)
-    for row in range(start, stop):
-        for j in range(0, width, 16):
-            i, count = row * width + j, width - j
-            store(out, i, count, _activate(load(x, i, count, zero) + load(bias, j, count, zero), kind))
+    """Rows are walked as one long line, so that narrow ones fill the vectors too."""
+    width, zero = len(bias), zeros(32)
+    cycle = np.empty(width + 32, np.float32)
+    for j in range(len(cycle)):
+        cycle[j] = bias[j] if j < width else cycle[j - width]
+    column, step = start % width, 32 % width
+    for i in range(start, stop, 32):
+        store(out, i, stop - i, _activate(load(x, i, stop - i, zero) + load(cycle, column, 32, zero), kind))
+        column += step if column + step < width else step - width
 
 
 @Kernel
@@ -64,20 +69,39 @@ def activation_gradient(start: int, stop: int, y: ndarray, grad: ndarray, kind: 
         store(out, i, stop - i, load(grad, i, stop - i, zero) * _slope(load(y, i, stop - i, zero), kind))
 
 
+@Kernel
+def column_sums(x: ndarray) -> ndarray:
+    """Rows are added in runs, which keeps the rounding of a long sum small."""
+    rows, width = x.shape
+    sums, zero = np.zeros(width, np.float32), zeros(16)
+    for first in range(0, rows, 32):
+        for j in range(0, width, 16):
+            partial = zero
+            for row in range(first, min(first + 32, rows)):
+                partial += load(x, row * width + j, width - j, zero)
+            add_to(sums, j, width - j, partial)
+    return sums
+
+
 @inline
-def _survives(position: int, key: int, threshold: int) -> bool:
-    """A draw that is a hash of the position and the key, so that no mask is ever stored."""
-    bits = np.uint32(np.uint32(position + key) * np.uint32(0x9E3779B1))
-    bits = np.uint32(np.uint32((bits ^ (bits >> 16)) + (key >> 32)) * np.uint32(0x85EBCA6B))
-    bits = np.uint32(np.uint32(bits ^ (bits >> 13)) * np.uint32(0xC2B2AE35))
-    return bits >= np.uint32(threshold)
+def _draw(positions: ndarray, key: int, rate: float, factors: ndarray) -> None:
+    """0 or 1 / (1 − rate) for each position, from a hash of it and the key, so that no mask is ever stored."""
+    threshold, scale, low, high = uint32(rate * 2**32), np.float32(1 / (1 - rate)), uint32(key), uint32(key >> 32)
+    for i in range(len(positions)):
+        bits = uint32(uint32(uint32(positions[i]) + low) * uint32(0x9E3779B1))
+        bits = uint32(uint32(uint32(bits ^ uint32(bits >> uint32(16))) + high) * uint32(0x85EBCA6B))
+        bits = uint32(uint32(bits ^ uint32(bits >> uint32(13))) * uint32(0xC2B2AE35))
+        factors[i] = scale if bits >= threshold else np.float32(0)
 
 
 @Kernel
 def dropout(start: int, stop: int, x: ndarray, key: int, rate: float, out: ndarray) -> None:
-    threshold, scale = int(rate * 2**32), np.float32(1 / (1 - rate))
-    for i in range(np.uint64(start), np.uint64(stop)):
-        out[i] = x[i] * (scale if _survives(np.int64(i), key, threshold) else np.float32(0))
+    """For runs `start` to `stop` of `RUN` numbers each."""
+    positions, factors, zero = np.arange(RUN).astype(np.int32), np.empty(RUN, np.float32), zeros(16)
+    for first in range(start * RUN, stop * RUN, RUN):
+        _draw(positions, key + first, rate, factors)
+        for i in range(first, min(first + RUN, x.size), 16):
+            store(out, i, x.size - i, load(x, i, x.size - i, zero) * load(factors, i - first, 16, zero))
 
 
 @Kernel
@@ -85,16 +109,13 @@ def thin(
     indptr: ndarray, indices: ndarray, values: ndarray, positions: ndarray, key: int, rate: float
 ) -> tuple[ndarray, ndarray, ndarray]:
     """Dropout of a CSR matrix, which loses the dropped entries. Entry e takes the draw of `positions[e]`."""
-    threshold, scale = int(rate * 2**32), np.float32(1 / (1 - rate))
     new_indptr, new_indices, new_values = np.empty_like(indptr), np.empty_like(indices), np.empty_like(values)
-    kept_before = np.empty(len(indices) + 1, np.uint32)
+    factors, kept_before, kept = np.empty_like(values), np.empty(len(indices) + 1, uint32), np.uint64(0)
+    _draw(positions, key, rate, factors)
     for e in range(len(indices)):
-        kept_before[e] = _survives(positions[e], key, threshold)
-    kept = np.uint64(0)
-    for e in range(len(indices)):
-        new_indices[kept], new_values[kept] = indices[e], values[e] * scale
-        survives, kept_before[e] = kept_before[e], kept
-        kept += survives
+        factor = factors[e]
+        new_indices[kept], new_values[kept], kept_before[e] = indices[e], values[e] * factor, kept
+        kept += np.uint64(factor > 0)
     kept_before[-1] = kept
     for row in range(len(indptr)):
         new_indptr[row] = kept_before[indptr[row]]
