@@ -1,6 +1,7 @@
 """`graphnas search`."""
 
 import re
+import sys
 import time
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -8,6 +9,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Option
 
 from graphnas.cli import options, shell
+from graphnas.cli.layout import with_layout_flags
+from graphnas.data.layout import Layout
 from graphnas.errors import InputError
 
 if TYPE_CHECKING:
@@ -18,6 +21,7 @@ _AMOUNT = r"(\d+(?:\.\d*)?|\.\d+)\s*(s|secs?|seconds?|m|mins?|minutes?|h|hrs?|ho
 _GROWS = "[default: grows with the search, up to {}]"
 
 
+@with_layout_flags
 def search(
     data: options.Data,
     out: Annotated[Path, Option(help="The folder for the logs. The same command on it continues the search.")],
@@ -31,7 +35,7 @@ def search(
     window: Annotated[int | None, Option(help="Children proposed ahead of their rewards.  [default: 16 or 32]")] = None,
     layers: Annotated[int | None, Option(min=1, max=64, help="Layers in the macro space.  [default: 2]")] = None,
     grow: Annotated[bool, Option("--grow", help="Search the macro space one layer at a time.")] = False,
-    nodes: Annotated[int | None, Option(min=1, max=64, help="Nodes in a cell.  [default: 2]")] = None,
+    cell_nodes: Annotated[int | None, Option(min=1, max=64, help="Nodes in a cell.  [default: 2]")] = None,
     cells: Annotated[int | None, Option(min=1, max=64, help="Cells in a network.  [default: 2]")] = None,
     split: options.SplitName = None,
     epochs: options.Epochs = None,
@@ -51,6 +55,8 @@ def search(
     scheduler: options.Scheduler = None,
     device: options.Device = "cpu",
     as_json: options.AsJson = False,
+    *,
+    layout: Layout,
 ) -> None:
     """Find the best network for a graph, by validation labels alone, and then test it."""
     started = time.time()
@@ -90,13 +96,15 @@ def search(
         first = error.errors()[0]
         flag = str(first["loc"][0]).replace("_", "-")
         raise InputError(f"--{flag} {first['input']}: {first['msg'].removeprefix('Value error, ')}") from None
-    shape = {name: size for name, size in (("layers", layers), ("nodes", nodes), ("cells", cells)) if size}
+    shape = {name: size for name, size in (("layers", layers), ("nodes", cell_nodes), ("cells", cells)) if size}
     with open_executor(workers, scheduler, device) as executor:  # first, so that workers start while torch loads here
         from graphnas.data.load import load_dataset
         from graphnas.data.splits import make_split
         from graphnas.search.job import search_dataset
 
-        dataset = load_dataset(data)
+        dataset = load_dataset(data, layout)
+        if dataset.encoding and dataset.notes:
+            print(*dataset.notes, sep="\n", file=sys.stderr)
         result = search_dataset(
             dataset,
             make_split(dataset, split, seed),

@@ -5,13 +5,14 @@ import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-MARGIN = 1.2
+MARGIN = 1.3
 """Forecasts are this much longer than the median epoch suggests."""
 TRAININGS_LEFT = 2.5
 """A child may take the time left divided by this, so that it can be trained again if it wins."""
 GRACE = 15.0
 """Seconds past the budget to wait for a stage's very first result, without which there would be no answer."""
-SET_UP = 0.02
+SET_UP = 0.05
+"""Seconds that a training takes besides its epochs."""
 
 
 @dataclass(frozen=True)
