@@ -10,7 +10,7 @@ import numpy as np
 import scipy.sparse as sp
 
 from graphnas.data import structure
-from graphnas.data.build import Edges, stored_csr, stored_features
+from graphnas.data.build import Edges, are_weights, stored_csr, stored_features
 from graphnas.data.encoding import AsGiven, Block, Encoder, Encoding, Words
 from graphnas.data.fitting import fit_encoders
 from graphnas.data.given_split import masks_from_arrays, split_from_masks
@@ -169,7 +169,6 @@ def _edges(subject: str, arrays: Arrays, nodes: int) -> Edges:
     if (name := next((name for name in WEIGHTS if name in arrays), None)) is None:
         return Edges(ends[0], ends[1])
     weights = arrays[name].ravel()
-    are_numbers = len(weights) == ends.shape[1] and weights.dtype.kind in "biuf"
-    if not (are_numbers and (np.isfinite(weights) & (weights >= 0)).all()):
-        raise InputError(f"{subject}: {name} must be one finite weight of 0 or more for each edge, or be left out.")
+    if len(weights) != ends.shape[1] or weights.dtype.kind not in "biuf" or not are_weights(weights).all():
+        raise InputError(f"{subject}: {name} must be one weight from 0 to 1e30 for each edge, or be left out.")
     return Edges(ends[0], ends[1], weights)

@@ -14,6 +14,8 @@ Matrix: TypeAlias = np.ndarray | sp.sparray | sp.spmatrix
 # Shares of non-zeros below which features are stored as CSR. Sparse input keeps its form for longer.
 SPARSE_STAYS_SPARSE = 0.35
 DENSE_TURNS_SPARSE = 0.15
+HEAVIEST_WEIGHT = 1e30
+"""Leaves room to add weights up in single precision."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,6 +60,10 @@ class Edges:
 
 def build_graph(features: Matrix, sources: np.ndarray, targets: np.ndarray, weights: np.ndarray | None = None) -> Graph:
     return Graph(stored_features(features), Edges(sources, targets, weights).adjacency(features.shape[0]))
+
+
+def are_weights(values: np.ndarray) -> np.ndarray:
+    return (values >= 0) & (values.astype(np.float64) <= HEAVIEST_WEIGHT)
 
 
 def normalise_rows(counts: Matrix) -> sp.csr_array:

@@ -61,9 +61,11 @@ class Delimited:
 
     def read(self) -> list[pa.ChunkedArray]:
         """The columns as trimmed text, without the rows that are blank."""
+        if not any(self._records()):
+            return [pa.chunked_array([], pa.string())] * self.width
         names = [str(number) for number in range(self.width)]
-        # Only this spelling spares pyarrow a pass through Python's codecs.
-        encoding = "utf8" if self.text_encoding == "utf-8-sig" else self.text_encoding
+        # pyarrow decodes plain "utf-8" itself, and then prints a traceback if a short row is not valid text.
+        encoding = "utf-8-sig" if self.text_encoding == "utf-8" else self.text_encoding
         reading = {"use_threads": False, "block_size": BLOCK_BYTES, "skip_rows": self.lines_above, "encoding": encoding}
         parsing = {"delimiter": self.separator, "newlines_in_values": True, "invalid_row_handler": self._skip_if_blank}
         try:
@@ -87,14 +89,10 @@ class Delimited:
         return next(islice(self._records(), row, None))[0]
 
     def _check_each_row(self) -> None:
-        rows = 0
         for line, _, cells in self._records():
-            rows += 1
             if len(cells) != self.width:
                 shown = self.separator.join(cells)[:60]
                 raise InputError(f"{self.path}, line {line}: {shown!r} has {len(cells)} values, not {self.width}.")
-        if not rows:
-            raise InputError(f"{self.path} has a header but no rows.")
 
     def _records(self) -> Iterator[tuple[int, int, list[str]]]:
         """The first line, last line and trimmed cells of each row that is not blank."""

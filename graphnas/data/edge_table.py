@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from graphnas.data.build import Edges
+from graphnas.data.build import Edges, are_weights
 from graphnas.data.cells import is_numeric, read_numbers
 from graphnas.data.layout import Layout
 from graphnas.data.limits import check_size
@@ -60,8 +60,8 @@ class EdgeTable:
 
     def _weights(self, name: str) -> np.ndarray:
         weights = read_numbers(self.table, name)
-        if (bad := ~(weights >= 0).all(axis=1) | (weights.shape[1] != 1)).any():
-            raise self.table.error(bad, name, "is not a number of 0 or more. To do without weights, use --ignore.")
+        if (bad := ~are_weights(weights).all(axis=1) | (weights.shape[1] != 1)).any():
+            raise self.table.error(bad, name, "is not a number from 0 to 1e30. To do without weights, use --ignore.")
         return weights[:, 0]
 
     def _check_no_weight_is_missed(self, unused: list[str], roles: Mapping[str, str]) -> None:
@@ -85,4 +85,4 @@ class EdgeTable:
             is_other_key = len(values) == len(self.ids) and not values.equals(self.ids)
             if is_other_key and pc.all(pc.is_in(sample, values)).as_py():
                 return f" The edges seem to use its column {name!r}: pass that to --id-column."
-        return ""
+        return " Ids are text: 7, 07 and 7.0 all differ."

@@ -65,8 +65,8 @@ def _scale(values: np.ndarray) -> tuple[float, float, float]:
     values = values.astype(np.float64)
     if ((values == 0) | (values == 1)).all():
         return 0, 0, 1
-    if values.min() == values.max():
-        return 0, values[0], abs(values[0])
+    if values.min() == values.max() or not values.std():
+        return 0, values[0], abs(values[0]) or 1
     deviations = (values - values.mean()) / values.std()
     skew = (deviations * deviations * deviations).mean()
     knee = float(np.median(np.abs(values[values != 0]))) if abs(skew) > HEAVY_TAIL_SKEW else 0

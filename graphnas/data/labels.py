@@ -1,6 +1,7 @@
 """From labels as text to class numbers, refusing labels that are not one class a node."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Callable
 
@@ -22,7 +23,10 @@ Blame = Callable[[np.ndarray, str], InputError]
 
 def find_classes(labels: Words, subject: object, blame: Blame) -> tuple[str, ...]:
     """The class names in order. A blank label is no class."""
-    sizes = dict(zip(labels.values, np.bincount(labels.codes).tolist(), strict=True))
+    sizes: Counter[str] = Counter()
+    spellings: dict[str, str] = {}
+    for value, size in sorted(zip(labels.values, np.bincount(labels.codes).tolist(), strict=True), reverse=True):
+        sizes[spellings.setdefault(_composed(value), value)] += size
     sizes.pop("", None)
     if not sizes:
         raise InputError(f"{subject} has no labels, so there is nothing to learn from.")
@@ -35,8 +39,13 @@ def find_classes(labels: Words, subject: object, blame: Blame) -> tuple[str, ...
 
 
 def class_numbers(labels: Words, class_names: tuple[str, ...]) -> np.ndarray:
-    numbers = {name: number for number, name in enumerate(class_names)}
-    return np.array([numbers.get(value, UNLABELLED) for value in labels.values], np.int64)[labels.codes]
+    numbers = {_composed(name): number for number, name in enumerate(class_names)}
+    return np.array([numbers.get(_composed(value), UNLABELLED) for value in labels.values], np.int64)[labels.codes]
+
+
+def _composed(label: str) -> str:
+    """An accent may be stored with its letter or after it, and nobody can see which."""
+    return unicodedata.normalize("NFC", label)
 
 
 def _only_one(sizes: dict[str, int]) -> tuple[str, str] | None:
@@ -50,7 +59,7 @@ def _continuous(sizes: dict[str, int]) -> tuple[str, str] | None:
     is_measure = 2 * len(fractions) > len(sizes) and (mostly_distinct or len(sizes) > MOST_FRACTIONAL_CLASSES)
     if not is_measure and not (mostly_distinct and len(sizes) > FEW_CLASSES):
         return None
-    return (fractions or list(sizes))[0], (
+    return min(fractions or sizes), (
         f"is one of {len(sizes):,} different labels on {labelled:,} nodes, so the label looks continuous, or like a "
         "name. Only classes can be predicted: group the values, or choose another column with --label-column."
     )

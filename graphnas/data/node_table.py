@@ -1,5 +1,6 @@
 """The nodes file."""
 
+import re
 from collections.abc import Mapping
 
 import numpy as np
@@ -63,12 +64,16 @@ def feature_columns(table: Table, roles: Mapping[str, str], layout: Layout) -> t
     spoken_for = {*map(roles.get, NODE_ROLES), *ignored(table, layout)}
 
     def is_feature(name: str) -> bool:
-        # A second column of the label's name would hand the model the answer.
-        return not (is_identifier(name) or mask_set(name) or name_key(name) == name_key(roles["label"]))
+        # `label_name` beside `label` would hand the model the answer.
+        return not (is_identifier(name) or mask_set(name) or _stem(name) == _stem(roles["label"]))
 
     names = [name for name in table.columns if name not in spoken_for and (name in categorical or is_feature(name))]
     check_size(table.path, values=len(table) * len(names))
     return {name: table.words(name) if name in categorical else read_column(table, name) for name in names}, categorical
+
+
+def _stem(name: str) -> str:
+    return re.sub(r"(?<=.)(id|idx|index|code|name|text|str)$", "", name_key(name))
 
 
 def column_for(table: Table, encoder: Encoder) -> Column:

@@ -104,6 +104,10 @@ def _read_parquet(path: Path) -> tuple[list[str], list[pa.ChunkedArray]]:
             table = file.read(use_threads=False)
     except (pa.ArrowException, OSError) as error:
         raise InputError(f"Cannot read {path} as Parquet: {error}") from error
+    # pandas stores an index of consecutive numbers as a note, not as a column.
+    for index in (table.schema.pandas_metadata or {}).get("index_columns", []):
+        if isinstance(index, dict) and index["name"]:
+            table = table.append_column(index["name"], [np.arange(index["start"], index["stop"], index["step"])])
     if not table.num_columns:
         raise InputError(f"{path} is empty.")
     return table.column_names, table.columns

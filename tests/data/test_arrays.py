@@ -64,7 +64,7 @@ def test_a_saved_encoding_needs_no_labels_but_the_same_width(npz):
         ({"node_labels": Y[:4]}, r"labels have shape \(4,\)"),
         ({"node_labels": X[:, 0] / 7}, "looks continuous"),
         ({"node_labels": X > 20}, "node 2 has several labels"),
-        ({"weights": -np.ones(5)}, "weight of 0 or more"),
+        ({"weights": -np.ones(5)}, "one weight from 0"),
         ({"adj_data": np.ones(5)}, "incomplete or damaged"),
         ({"train_mask": SETS[0] < 2, "val_mask": SETS[0] > 0}, "node 2 is in more than one"),
         ({"layout": Layout(label_column="y")}, "only --ignore and --split-index apply"),

@@ -55,7 +55,7 @@ def test_other_forms_read_alike(files, form):
 
 def test_gzip_and_parquet_read_alike(files, tmp_path):
     (folder := tmp_path / "other").mkdir()
-    pd.read_csv(io.StringIO(files.nodes)).to_parquet(folder / "Nodes.PARQUET")
+    pd.read_csv(io.StringIO(files.nodes), index_col="id").to_parquet(folder / "Nodes.PARQUET")
     (folder / "edges.tsv.gz").write_bytes(gzip.compress(files.edges.replace(",", "\t").encode()))
     assert content(load_dataset(folder)) == content(files.load())
     for name, message in (("edges.tsv.gz", "Cannot unpack"), ("Nodes.PARQUET", "as Parquet")):
@@ -82,6 +82,22 @@ def test_ids_and_labels_stay_text(files):
     assert [dataset.class_names[label] for label in dataset.labels[:4]] == ["01", "1", "1", "NA"]
     assert dataset.labels[4] == -1
     assert np.stack(dataset.graph.adjacency.nonzero()).tolist() == [[2, 3], [3, 2]]
+
+
+def test_both_unicode_forms_of_a_label_are_one_class(files):
+    nodes = files.nodes.replace("cat", "cafe\u0301", 1).replace("cat", "caf\u00e9")
+    assert files.load(nodes).labels.tolist() == [0, 1, 0, 1, 0, 1, -1]
+
+
+def test_a_second_form_of_the_label_is_no_feature(files):
+    dataset = files.load("id,label,Label Name,size\na,0,cat,1\nb,1,dog,2\nc,0,cat,3\n", "source,target")
+    assert [encoder.name for encoder in dataset.encoding.encoders] == ["size"]
+
+
+def test_a_parquet_range_index_can_hold_the_ids(tmp_path):
+    pd.DataFrame({"label": list("pqp")}, pd.RangeIndex(5, 8, name="id")).to_parquet(tmp_path / "nodes.parquet")
+    pd.DataFrame({"source": [5], "target": [7]}).to_parquet(tmp_path / "edges.parquet")
+    assert load_dataset(tmp_path).ids == ["5", "6", "7"]
 
 
 def test_weights_are_used_in_units_of_their_mean(files):
