@@ -23,6 +23,10 @@ WORTH_A_CUT = 60.0
 """Seconds. Unless more than this and half the budget would go unused, a child that does not fit ends the search."""
 
 
+class OutOfTime(Exception):
+    """The winner must start its test now."""
+
+
 @dataclass(frozen=True)
 class Proposal:
     index: int
@@ -64,6 +68,11 @@ class Children:
                 self._start(proposal)
             while self.running:
                 self._collect()
+        except OutOfTime:
+            # Those after the last finished child are simply no part of the search.
+            for proposal in self.running.values():
+                if proposal.index < max(self.finished):
+                    self._record_unfinished(proposal)
         finally:
             for future in self.running:
                 future.cancel()
@@ -133,7 +142,7 @@ class Children:
             self._collect_done()
 
     def _collect(self) -> None:
-        """Wait for a child to finish. When the winner must start its test, give up on those that have not."""
+        """Wait for a child to finish."""
         self._show_progress()
         clock = self.search.clock
         keep = -GRACE
@@ -144,9 +153,7 @@ class Children:
             return
         if self.best is None:
             raise InputError(f"no child finished within the budget of {clock.budget:g} s; continue with a larger one")
-        for future in list(self.running):
-            future.cancel()
-            self._record_unfinished(self.running.pop(future))
+        raise OutOfTime
 
     def _collect_done(self) -> bool:
         done = [future for future in self.running if future.done()]

@@ -1,3 +1,4 @@
+import threading
 from concurrent.futures import ThreadPoolExecutor
 from statistics import fmean
 from types import SimpleNamespace
@@ -121,6 +122,26 @@ def test_a_child_too_slow_for_the_budget_is_cut_short_and_the_cut_replays(tmp_pa
     assert result.cuts == {0: trials[0].epochs} == {0: result.cut_at}
     replay = search(tmp_path / "replay", objective=endless, space=ToySpace((3, 3)), samples=1, cuts=result.cuts)
     assert replay[0] == (result, trials)
+
+
+def test_children_that_hang_are_given_up_when_the_budget_ends(tmp_path):
+    settings = SearchSettings(strategy="random", budget=1.5, repeats=0)
+    (_, quick), _ = search(tmp_path / "quick", strategy="random", samples=6, space=ToySpace((5, 5)))
+    release = threading.Event()
+
+    class Hanging(ToyObjective):
+        def train(self, description, seed, observer=None):
+            if seed in (quick[1].seed, quick[4].seed):
+                release.wait()
+            return super().train(description, seed, observer)
+
+    with Threads(2) as executor:
+        try:
+            result = run_search(ToySpace((5, 5)), Hanging(), settings, tmp_path / "timed", executor)
+        finally:
+            release.set()
+    assert [trial.status for trial in read_trials(tmp_path / "timed")] == ["ok", "out_of_time", "ok", "ok"]
+    assert result.cuts == {1: 0}
 
 
 def test_searches_overlap_on_one_executor(tmp_path):
