@@ -25,7 +25,7 @@ _GROWS = "[default: grows with the search, up to {}]"
 def search(
     data: options.Data,
     out: Annotated[Path, Option(help="The folder for the logs. The same command on it continues the search.")],
-    space: Annotated[str | None, Option(help="macro, cell or simple.  [default: macro]")] = None,
+    space: Annotated[str | None, Option(help="extended, macro, cell or simple.  [default: extended]")] = None,
     strategy: Annotated[str, Option(help="surrogate, reinforce, random, tpe, evolution or portfolio.")] = "surrogate",
     samples: Annotated[int | None, Option(help="Children to train. Alone, it sets no time limit.")] = None,
     budget: Annotated[str | None, Option(help="Time for the whole command: 90s, 1h30m.  [default: 10m]")] = None,

@@ -17,19 +17,20 @@ from graphnas.search.settings import SearchSettings
 from graphnas.search.winner import score_winner
 from graphnas.spaces.catalogue import SPACES
 from graphnas.spaces.space import Space
-from graphnas.training.settings import TrainSettings
+from graphnas.training.settings import Metric, TrainSettings
 
 DEFAULT_SPACE = next(iter(SPACES))
 
 
-def make_space(name: str, shape: Mapping[str, int]) -> Space:
+def make_space(name: str, shape: Mapping[str, int], metric: Metric = "accuracy") -> Space:
     """`shape` holds the space's own arguments, such as `layers`."""
     if name.lower() not in SPACES:
         raise InputError(f"there is no space {name!r}; the spaces are {', '.join(SPACES)}")
     factory = SPACES[name.lower()]
-    if unknown := shape.keys() - inspect.signature(factory).parameters.keys():
+    arguments = inspect.signature(factory).parameters.keys()
+    if unknown := shape.keys() - arguments:
         raise InputError(f"{min(unknown)} does not apply to the {name} space")
-    return factory(**shape)
+    return factory(**shape, metric=metric) if "metric" in arguments else factory(**shape)
 
 
 def search_dataset(
@@ -49,7 +50,7 @@ def search_dataset(
     """Search on the training and validation labels, then score the winner on the test nodes if there are any."""
     shape = shape or {}
     space = space or ("macro" if layer_by_layer else DEFAULT_SPACE)
-    search = partial(driver.run_search, make_space(space, shape))
+    search = partial(driver.run_search, make_space(space, shape, training.metric))
     if layer_by_layer:
         if space.lower() != "macro":
             raise InputError(f"only the macro space can be grown layer by layer, not {space}")

@@ -3,12 +3,13 @@
 from typing import Any
 
 from graphnas.errors import InputError
-from graphnas.spaces import cell, macro, simple
+from graphnas.spaces import cell, extended, macro, simple
 from graphnas.training.recipe import Recipe, split_description
 
 _BY_FIRST_TOKEN: dict[str, Any] = {
     macro.SAMPLING: macro.MacroRecipe,
     simple.PREFIX: simple.SimpleRecipe,
+    extended.PREFIX: extended.ExtendedRecipe,
     "1": cell.CellRecipe,
     "2": cell.CellRecipe,
 }

@@ -1,0 +1,70 @@
+"""The first linear map of the extended network, with the scaling of its input."""
+
+from typing import Literal
+from weakref import WeakKeyDictionary
+
+import numpy as np
+import scipy.sparse as sp
+import torch
+from torch import Tensor, nn
+
+from graphnas import ops
+from graphnas.nn.weights import glorot
+from graphnas.sampling.field import Field
+
+Scaling = Literal["none", "unit", "standard", "gated"]
+_SMOOTHING = 0.1
+"""The share of the mean variance added to each column's, so that a rare word is not blown up."""
+
+_sparse_lengths: WeakKeyDictionary[ops.Sparse, Tensor] = WeakKeyDictionary()
+
+
+class ScaledLinear(nn.Module):
+    """scale(x) · weight. `unit` gives each row length 1, and `standard` each column mean 0 and variance about 1.
+
+    Both are applied to the weight or to the product, so sparse features stay sparse. The columns' statistics are those
+    of the graph first trained on, and are saved with the weights.
+    """
+
+    mean: Tensor
+    deviation: Tensor
+
+    def __init__(self, inputs: int, outputs: int, scaling: Scaling) -> None:
+        super().__init__()
+        self.weight, self.scaling = glorot(inputs, outputs), scaling
+        self.gates = nn.Parameter(torch.ones(inputs, 1)) if scaling == "gated" else 1.0
+        if scaling in ("standard", "gated"):
+            self.register_buffer("mean", torch.zeros(inputs))
+            self.register_buffer("deviation", torch.zeros(inputs))
+
+    def forward(self, field: Field, dropout: float, draws: int) -> Tensor:
+        """Shaped (rows, draws, outputs), with dropout on the features drawn afresh for each draw."""
+        x, weight = field.features, self.weight
+        if self.scaling in ("standard", "gated"):
+            if not self.deviation[0]:
+                self._measure(field.graph.features)
+            weight = weight * (self.gates / self.deviation[:, None])
+        products = [ops.linear(ops.dropout(x, dropout, self.training), weight) for _ in range(draws if dropout else 1)]
+        out = torch.stack(products, 1) if len(products) > 1 else products[0][:, None]
+        if self.scaling in ("standard", "gated"):
+            out = out - self.mean @ weight
+        elif self.scaling == "unit":
+            out = out / _row_lengths(x)[:, None, None]
+        return out.expand(-1, draws, -1)
+
+    def _measure(self, features: np.ndarray | sp.csr_array) -> None:
+        mean, mean_square = (x.mean(0, dtype=np.float64) for x in (features, features**2))
+        variance = np.maximum(mean_square - mean**2, 0)
+        self.mean.copy_(torch.from_numpy(mean))
+        self.deviation.copy_(torch.from_numpy(np.sqrt(variance + (_SMOOTHING * variance.mean() or 1))))
+
+
+def _row_lengths(x: ops.Rows) -> Tensor:
+    """Euclidean lengths, with 1 for an empty row."""
+    if isinstance(x, Tensor):
+        lengths = torch.linalg.vector_norm(x, dim=1)
+        return lengths.masked_fill(lengths == 0, 1)
+    if x not in _sparse_lengths:
+        squares = ops.Sparse(x.pattern, x.values**2, x.placement) @ (x.placement.zeros(x.shape[1], 1) + 1)
+        _sparse_lengths[x] = _row_lengths(squares.sqrt())
+    return _sparse_lengths[x]
