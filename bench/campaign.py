@@ -1,5 +1,6 @@
 """What `reproduce` and `run` both do with their cases: show the plan, carry it out, and report."""
 
+import math
 import sys
 import time
 from collections.abc import Iterable
@@ -57,5 +58,5 @@ class Campaign:
             open_meter(Clock(time.time(), None), True) as meter,
         ):
             runner = Runner(plan, executor, self.device, meter)
-            runner.run(self.minutes and self.started + 60 * self.minutes)
+            runner.run(self.started + 60 * (self.minutes or math.inf))
         return runner.written

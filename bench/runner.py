@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, datetime
 from functools import partial
@@ -18,6 +19,8 @@ from graphnas.data.graph import Dataset
 from graphnas.search.executor import Executor, WorkerDied
 from graphnas.search.progress import Meter
 
+_PROGRESS_INTERVAL = 3.0
+
 
 class Runner:
     """Searches have threads of their own, which only wait. All else happens in the thread that calls `run`.
@@ -31,34 +34,43 @@ class Runner:
         self._logs = {entry.case.experiment: row_log(plan.out, entry.case.experiment) for entry in plan.entries}
         self._finished: SimpleQueue[Future] = SimpleQueue()
         self._handlers: dict[Future, Callable[[Future], None]] = {}
-        self._seconds_done, self.searched, self.written = 0.0, 0, 0
+        self._searches: dict[Search, Future] = {}
+        self._seconds_trained, self.written = 0.0, 0
 
-    def run(self, deadline: float | None = None) -> None:
+    def run(self, deadline: float) -> None:
         """Work until all is done or `time.monotonic()` passes the deadline, then close the executor."""
-        self._advance(0)
         threads = ThreadPoolExecutor(self._executor.workers + 1)
         try:
             for search in sorted(self._plan.searches, key=self._plan.searches.__getitem__):
-                future = threads.submit(searches.run, search, self._plan.out, self._executor, self._device)
-                self._watch(future, partial(self._searched, search))
+                self._searches[search] = threads.submit(
+                    searches.run, search, self._plan.out, self._executor, self._device
+                )
+                self._watch(self._searches[search], partial(self._searched, search))
             for entry in sorted(self._plan.trainings, key=self._each):
                 if not entry.search:
                     self._start(entry, self._each(entry), is_urgent=False)
-            while self._handlers:
-                future = self._finished.get(timeout=deadline and max(0, deadline - time.monotonic()))
-                self._handlers.pop(future)(future)
-        except Empty:
-            pass
+            while self._handlers and time.monotonic() < deadline:
+                self._show_progress()
+                self._handle_until(min(deadline, time.monotonic() + _PROGRESS_INTERVAL))
         finally:
             threads.shutdown(wait=False, cancel_futures=True)
             self._executor.close()
             threads.shutdown()
 
-    def _advance(self, seconds: float) -> None:
-        self._seconds_done += seconds
-        searched = f"{self.searched} of {len(self._plan.searches)} searches, " if self._plan.searches else ""
-        counts = f"{searched}{self.written:,} of {self._plan.rows_left:,} trainings"
-        self._meter.show("running", counts, self._seconds_done / (self._plan.seconds or 1))
+    def _handle_until(self, moment: float) -> None:
+        with suppress(Empty):
+            while self._handlers and (wait := moment - time.monotonic()) > 0:
+                future = self._finished.get(timeout=wait)
+                self._handlers.pop(future)(future)
+
+    def _show_progress(self) -> None:
+        plan, seconds = self._plan, self._seconds_trained
+        for search, future in self._searches.items():
+            share = searches.share_done(search, plan.out) if future.running() else future.done()
+            seconds += share * plan.searches[search]
+        searched = f"{sum(f.done() for f in self._searches.values())} of {len(plan.searches)} searches, "
+        counts = f"{searched if plan.searches else ''}{self.written:,} of {plan.rows_left:,} trainings"
+        self._meter.show("running", counts, seconds / (plan.seconds or 1))
 
     def _each(self, entry: Entry) -> float:
         return self._plan.trainings[entry] / len(entry.seeds)
@@ -69,8 +81,6 @@ class Runner:
 
     def _searched(self, search: Search, future: Future) -> None:
         winner, trials = future.result()
-        self.searched += 1
-        self._advance(self._plan.searches[search])
         for waiting in self._plan.trainings:
             if waiting.search == search:
                 entry = waiting.with_winner(winner)
@@ -96,7 +106,7 @@ class Runner:
             now = datetime.now(UTC).isoformat(timespec="seconds")
             self._logs[case.experiment].append(entry.row(seed, **measured, **stamp, finished=now))
             self.written += 1
-            self._advance(seconds)
+            self._seconds_trained += seconds
             submit_next()
 
         for _ in range(self._executor.workers + 1):

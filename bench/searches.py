@@ -50,6 +50,10 @@ def trials(search: Search, out: Path) -> list[Trial]:
     return read_trials(_folder(search, out))
 
 
+def share_done(search: Search, out: Path) -> float:
+    return len(trials(search, out)) / (search.children + search.top_k * search.repeats)
+
+
 @cache
 def typical_models(search: Search) -> list[str]:
     """Random draws, which stand in for the children and the winner until these are known."""

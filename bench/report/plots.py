@@ -34,13 +34,13 @@ def markers(methods: Sequence[str]) -> dict[str, str]:
 
 
 def panels(
-    titles: Sequence[str], across: int, width: float, height: float, sharey: bool = False
+    titles: Sequence[str], across: int, width: float, height: float, sharex: bool = False, sharey: bool = False
 ) -> tuple[Figure, list[Axes]]:
     """A figure with one titled panel of the given size for each title."""
     across = min(across, len(titles))
     down = -(-len(titles) // across)
     figure = Figure(figsize=(max(5.5, width * across + 1), height * down + 0.5), layout="constrained")
-    axes = list(figure.subplots(down, across, squeeze=False, sharey=sharey).flat)
+    axes = list(figure.subplots(down, across, squeeze=False, sharex=sharex, sharey=sharey).flat)
     for panel, title in zip(axes, titles, strict=False):
         panel.set_title(textwrap.fill(title, round(11 * width)))
     for spare in axes[len(titles) :]:
