@@ -1,4 +1,7 @@
-"""Scores of logits against class numbers, from 0 to 1."""
+"""Scores of logits against class numbers, from 0 to 1.
+
+A search scores every epoch, and scikit-learn's versions take longer than a small model's epoch.
+"""
 
 import numpy as np
 from torch import Tensor
@@ -9,16 +12,23 @@ from graphnas.training.settings import Metric
 
 def score(metric: Metric, logits: Tensor, labels: np.ndarray) -> float:
     """Macro-F1 and ROC-AUC (one class against the rest) average over the classes that `labels` holds."""
-    predicted = logits.argmax(1).cpu().numpy()
+    if metric == "roc-auc":
+        return _roc_auc(logits.double().log_softmax(1).cpu().numpy(), labels)
+    predicted = logits.cpu().numpy().argmax(1)
     if metric == "accuracy":
         return float((predicted == labels).mean())
+    hits, actual, claimed = (
+        np.bincount(classes, minlength=logits.shape[1]) for classes in (labels[predicted == labels], labels, predicted)
+    )
+    return float(np.mean(2 * hits[actual > 0] / (actual + claimed)[actual > 0]))
 
-    from sklearn.metrics import f1_score, roc_auc_score
 
-    present = np.unique(labels)
-    if metric == "macro-f1":
-        return float(f1_score(labels, predicted, labels=present, average="macro", zero_division=0))
-    if len(present) < 2:
+def _roc_auc(chances: np.ndarray, labels: np.ndarray) -> float:
+    """The chance that a member of the class ranks above a non-member, with ties counting half."""
+    if len(present := np.unique(labels)) < 2:
         raise InputError("ROC-AUC needs at least two classes among the nodes it scores")
-    chances = logits.double().log_softmax(1).cpu().numpy()
-    return float(np.mean([roc_auc_score(labels == label, chances[:, label]) for label in present]))
+    areas = []
+    for label in present:
+        members, others = chances[labels == label, label], np.sort(chances[labels != label, label])
+        areas.append((others.searchsorted(members) + others.searchsorted(members, "right")).mean() / (2 * len(others)))
+    return float(np.mean(areas))
