@@ -36,7 +36,7 @@ class AppnpRecipe(Baseline):
 class Appnp(Network):
     def __init__(self, recipe: AppnpRecipe, features: int, classes: int) -> None:
         super().__init__()
-        self.recipe, self.hops = recipe, recipe.steps
+        self.recipe, self.hops, self.propagated = recipe, recipe.steps, recipe.steps * classes
         self.layers = nn.ModuleList([Affine(features, recipe.hidden, "relu"), Affine(recipe.hidden, classes)])
         if not recipe.bias:
             drop_biases(self.layers)

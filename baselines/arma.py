@@ -43,6 +43,8 @@ class ArmaRecipe(Baseline):
 class ArmaLayer(nn.Module):
     """The mean over stacks of activation(Â x W + dropout(x) V + bias). Maps (sources, inputs) to (targets, outputs)."""
 
+    norm = NEIGHBOUR_GCN
+
     def __init__(self, inputs: int, outputs: int, stacks: int, activation: str, skip_dropout: float) -> None:
         super().__init__()
         self.stacks, self.activation, self.skip_dropout = stacks, activation, skip_dropout
@@ -52,7 +54,7 @@ class ArmaLayer(nn.Module):
 
     def forward(self, x: ops.Rows, block: Block) -> Tensor:
         skip = ops.dropout(ops.first_rows(x, block.num_targets), self.skip_dropout, self.training)
-        out = block.propagate(x, NEIGHBOUR_GCN, self.weight) + ops.linear(skip, self.own)
+        out = block.propagate(x, self.norm, self.weight) + ops.linear(skip, self.own)
         out = ops.activate(out, self.activation, self.bias)
         return out.view(len(out), self.stacks, -1).mean(1) if self.stacks > 1 else out
 
