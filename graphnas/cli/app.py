@@ -1,6 +1,6 @@
 """The entry point of `graphnas`."""
 
-from graphnas.cli import inspect, search, shell, train
+from graphnas.cli import inspect, predict, search, shell, train
 
 
 def main() -> None:
@@ -8,4 +8,5 @@ def main() -> None:
     app.command()(inspect.inspect)
     app.command()(train.train)
     app.command()(search.search)
+    app.command()(predict.predict)
     shell.run(app)

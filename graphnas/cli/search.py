@@ -4,7 +4,7 @@ import re
 import sys
 import time
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from typer import Option
 
@@ -16,15 +16,13 @@ from graphnas.errors import InputError
 if TYPE_CHECKING:
     from graphnas.search.records import SearchResult
 
-_UNITS = {"s": 1, "m": 60, "h": 3600, "d": 86400}
-_AMOUNT = r"(\d+(?:\.\d*)?|\.\d+)\s*(s|secs?|seconds?|m|mins?|minutes?|h|hrs?|hours?|d|days?|$)\s*"
 _GROWS = "[default: grows with the search, up to {}]"
 
 
 @with_layout_flags
 def search(
     data: options.Data,
-    out: Annotated[Path, Option(help="The folder for the logs. The same command on it continues the search.")],
+    out: Annotated[Path, Option(help="The folder for the logs and the model. A rerun continues the search.")],
     space: Annotated[str | None, Option(help="extended, macro, cell or simple.  [default: extended]")] = None,
     strategy: Annotated[str, Option(help="surrogate, reinforce, random, tpe, evolution or portfolio.")] = "surrogate",
     samples: Annotated[int | None, Option(help="Children to train. Alone, it sets no time limit.")] = None,
@@ -44,7 +42,10 @@ def search(
     child_patience: Annotated[int | None, Option(help="--patience for children only.")] = None,
     thrifty: Annotated[bool, Option(help="Weigh cost and stop poor children early (not reinforce or random).")] = True,
     cuts: Annotated[str, Option(help="TRIAL:EPOCHS,... as a budgeted search gives them under `replay`.")] = "",
-    metric: options.Metric = "accuracy",
+    metric: Annotated[
+        Literal["accuracy", "macro-f1", "roc-auc"] | None,
+        Option(case_sensitive=False, help="What to score by.  [default: accuracy; macro-f1 if a class has over 2/3]"),
+    ] = None,
     estimator: options.Estimator = "auto",
     fanout: options.Fanout = 2,
     batch_size: options.BatchSize = None,
@@ -63,13 +64,12 @@ def search(
     from pydantic import ValidationError
 
     from graphnas.search.executor import open_executor
-    from graphnas.search.settings import SearchSettings
+    from graphnas.search.settings import SearchSettings, parse_duration
     from graphnas.training.settings import TrainSettings
 
     training = TrainSettings(
         epochs=epochs,
         patience=patience,
-        metric=metric,
         device=device.lower(),
         estimator=estimator,
         fanout=fanout,
@@ -77,6 +77,8 @@ def search(
         preprocess=preprocess,
         memory_limit=options.in_bytes(memory),
     )
+    if metric:
+        training = training.model_copy(update={"metric": metric})
     try:
         settings = SearchSettings(
             strategy=strategy,
@@ -100,12 +102,12 @@ def search(
     with open_executor(workers, scheduler, device) as executor:  # first, so that workers start while torch loads here
         from graphnas.data.load import load_dataset
         from graphnas.data.splits import make_split
-        from graphnas.search.job import search_dataset
+        from graphnas.model.job import search_and_save
 
         dataset = load_dataset(data, layout)
         if dataset.encoding and dataset.notes:
             print(*dataset.notes, sep="\n", file=sys.stderr)
-        result = search_dataset(
+        result = search_and_save(
             dataset,
             make_split(dataset, split, seed),
             out,
@@ -118,16 +120,8 @@ def search(
             progress=True,
             started=started,
         )
-    shell.print_summary(_summary(result, metric, can_replay=not grow), as_json)
-
-
-def parse_duration(text: str) -> float:
-    """Seconds in `90`, `90s`, `10 min` or `1h30m`."""
-    spelled = text.strip().lower()
-    amounts = re.findall(_AMOUNT, spelled) if len(spelled) < 100 and re.fullmatch(f"(?:{_AMOUNT})+", spelled) else []
-    if not amounts or (len(amounts) > 1 and not amounts[-1][1]):
-        raise InputError(f"--budget takes a time such as 90s, 10m or 1h30m, not {text!r}")
-    return sum(float(number) * _UNITS[unit[:1] or "s"] for number, unit in amounts)
+    print(f"Saved the model and report.html in {out}", file=sys.stderr)
+    shell.print_summary(_summary(result, can_replay=not grow), as_json)
 
 
 def _parse_cuts(text: str) -> dict[int, int]:
@@ -136,9 +130,8 @@ def _parse_cuts(text: str) -> dict[int, int]:
     return {int(trial): int(epochs) for trial, epochs in re.findall(r"(\d+):(\d+)", text)}
 
 
-def _summary(result: "SearchResult", metric: str, can_replay: bool) -> dict[str, Any]:
-    hidden = {"version", "samples", "budget", "cuts"} | ({"val_score", "test_score"} if metric == "accuracy" else set())
-    summary = result.model_dump(exclude=hidden | (set() if result.cut_at else {"cut_at"}))
+def _summary(result: "SearchResult", can_replay: bool) -> dict[str, Any]:
+    summary = result.summary()
     if result.budget and can_replay:
         cuts = ",".join(f"{trial}:{epochs}" for trial, epochs in result.cuts.items())
         flags = f"--samples {result.trials} --top-k {result.top_k} --repeats {result.repeats} --seeds {result.seeds}"

@@ -59,11 +59,11 @@ def load_npz(path: Path, layout: Layout, encoding: Encoding | None) -> Dataset:
 
 def from_pyg(data: Any, layout: Layout, encoding: Encoding | None) -> Dataset:
     """`x` and the class numbers in `y` are kept as they are, so that the model fits the caller's tensors."""
-    arrays = {name: _from_tensor(data[name]) for name in data.keys() if hasattr(data[name], "detach")}  # noqa: SIM118
+    arrays = {name: from_tensor(data[name]) for name in data.keys() if hasattr(data[name], "detach")}  # noqa: SIM118
     return _dataset("Data", arrays | {"num_nodes": data.num_nodes}, layout, encoding, as_given=True)
 
 
-def _from_tensor(tensor: Any) -> Block:
+def from_tensor(tensor: Any) -> Block:
     tensor = tensor.detach().cpu()
     tensor = tensor.float() if tensor.is_floating_point() else tensor
     if str(tensor.layout) == "torch.strided":
@@ -84,7 +84,7 @@ def _dataset(subject: str, arrays: Arrays, layout: Layout, trained: Encoding | N
         raise InputError(f"{subject} has no nodes. Expected one of these arrays: {', '.join(FEATURES + LABELS)}.")
     words = _labels(subject, np.full(nodes, "") if given_labels is None else given_labels, nodes)
     unit = trained.weight_unit if trained else 1 if as_given else None
-    adjacency, unit, notes = _edges(subject, arrays, nodes).understood(nodes, unit)
+    adjacency, unit, notes = read_edges(subject, arrays, nodes).understood(nodes, unit)
     if raw is None or (trained and structure.is_used(trained)):
         name, raw = structure.NAME, structure.structural_features(adjacency, numbered(nodes))
     else:
@@ -153,7 +153,7 @@ def _labels(subject: str, labels: np.ndarray, nodes: int) -> Words:
     return Words(codes, values.astype(str).tolist())
 
 
-def _edges(subject: str, arrays: Arrays, nodes: int) -> Edges:
+def read_edges(subject: str, arrays: Arrays, nodes: int) -> Edges:
     ends = _first(arrays, ("edge_index", "edges"))
     if ends is None:
         raise InputError(f"{subject} has no edges: none of edges, edge_index, or adj_data and its companions.")

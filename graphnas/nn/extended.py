@@ -60,7 +60,7 @@ class InitialResidual(nn.Module):
 
 
 class Layer(nn.Module):
-    """activation(norm(operation(d))) for d = dropout(x). A `linear` skip adds d V inside, an `identity` one x outside."""
+    """activation(norm(operation(d))) for d = dropout(x). A skip adds d V inside (`linear`) or x outside."""
 
     def __init__(self, design: Design, dropout: float, place: int) -> None:
         super().__init__()

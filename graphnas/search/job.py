@@ -14,7 +14,7 @@ from graphnas.search.folder import claimed_settings
 from graphnas.search.objective import Objective
 from graphnas.search.records import SearchResult
 from graphnas.search.settings import SearchSettings
-from graphnas.search.winner import score_winner
+from graphnas.search.winner import Keep, score_winner
 from graphnas.spaces.catalogue import SPACES
 from graphnas.spaces.space import Space
 from graphnas.training.settings import Metric, TrainSettings
@@ -46,6 +46,7 @@ def search_dataset(
     layer_by_layer: bool = False,
     progress: bool = False,
     started: float | None = None,
+    keep: Keep | None = None,
 ) -> SearchResult:
     """Search on the training and validation labels, then score the winner on the test nodes if there are any."""
     shape = shape or {}
@@ -59,5 +60,5 @@ def search_dataset(
     objective = Objective(task, regime.settle(training, task, claimed_settings(folder)))
     if progress:
         print(regime.describe(objective.settings), file=sys.stderr)
-    finish = partial(score_winner, test=dataset.labelled(split.test)) if len(split.test) else None
+    finish = partial(score_winner, test=dataset.labelled(split.test), keep=keep) if len(split.test) else None
     return search(objective, settings, folder, executor, progress=progress, started=started, finish=finish)

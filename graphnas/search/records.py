@@ -1,13 +1,14 @@
 """What a search keeps in its folder."""
 
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import Field
 
 from graphnas.search.journal import Journal, Row, parse_row
 from graphnas.spaces.space import Choice
 from graphnas.training.outcome import Status
+from graphnas.training.settings import Metric
 
 RESULT = "result.json"
 
@@ -49,6 +50,8 @@ class ScoredRun(Run):
     test_acc: float | None = None
     test_score: float | None = None
     test_set: str
+    class_counts: list[tuple[int, int, int]] = Field(default_factory=list)
+    """For each class: its test nodes, the answers that named it, and the right ones among those."""
 
 
 class SearchResult(Row):
@@ -60,6 +63,12 @@ class SearchResult(Row):
     test_acc: float | None = None
     test_score: float | None = None
     test_acc_deviation: float | None = None
+    metric: Metric = "accuracy"
+    no_graph_acc: float | None = None
+    no_graph_score: float | None = None
+    majority_acc: float | None = None
+    majority_score: float | None = None
+    """Test scores of a model that ignores the edges, and of always answering the commonest class."""
     trials: int
     failed: int
     top_k: int
@@ -72,6 +81,12 @@ class SearchResult(Row):
     samples: int | None = None
     budget: float | None = None
     seconds: float = 0.0
+
+    def summary(self) -> dict[str, Any]:
+        """What a user is shown. Scores in the metric are left out when they repeat the accuracies."""
+        repeated = {name for name in type(self).model_fields if name.endswith("_score") and self.metric == "accuracy"}
+        hidden = {"version", "samples", "budget", "cuts"} | (set() if self.cut_at else {"cut_at"})
+        return self.model_dump(exclude=hidden | repeated)
 
 
 class Logs:

@@ -1,12 +1,16 @@
 """How to search."""
 
+import re
 from typing import Annotated, Any, Self
 
 from pydantic import BaseModel, ConfigDict, Field, NonNegativeInt, PositiveInt, field_validator, model_validator
 
+from graphnas.errors import InputError
 from graphnas.search.strategies.catalogue import STRATEGIES
 
 DEFAULT_BUDGET = 600.0
+_UNITS = {"s": 1, "m": 60, "h": 3600, "d": 86400}
+_AMOUNT = r"(\d+(?:\.\d*)?|\.\d+)\s*(s|secs?|seconds?|m|mins?|minutes?|h|hrs?|hours?|d|days?|$)\s*"
 
 
 class SearchSettings(BaseModel):
@@ -48,3 +52,12 @@ class SearchSettings(BaseModel):
 
     def changed(self, **fields: Any) -> Self:
         return self.model_copy(update=fields)
+
+
+def parse_duration(text: str) -> float:
+    """Seconds in `90`, `90s`, `10 min` or `1h30m`."""
+    spelled = text.strip().lower()
+    amounts = re.findall(_AMOUNT, spelled) if len(spelled) < 100 and re.fullmatch(f"(?:{_AMOUNT})+", spelled) else []
+    if not amounts or (len(amounts) > 1 and not amounts[-1][1]):
+        raise InputError(f"--budget takes a time such as 90s, 10m or 1h30m, not {text!r}")
+    return sum(float(number) * _UNITS[unit[:1] or "s"] for number, unit in amounts)

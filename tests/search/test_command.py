@@ -1,5 +1,6 @@
 """Real searches on the generated graph: through the command, its interruptions, and a cluster."""
 
+import importlib
 import json
 import os
 import signal
@@ -14,14 +15,13 @@ import psutil
 import pytest
 from helpers import command, run, run_json
 
-from graphnas.cli.search import parse_duration
 from graphnas.data.load import load_dataset
 from graphnas.data.splits import make_split
 from graphnas.errors import InputError
 from graphnas.search.executor import WorkerDied, open_executor
 from graphnas.search.job import make_space, search_dataset
 from graphnas.search.records import read_result, read_trials
-from graphnas.search.settings import SearchSettings
+from graphnas.search.settings import SearchSettings, parse_duration
 from graphnas.training.settings import TrainSettings
 
 SEARCH = {"strategy": "reinforce", "samples": 16, "window": 3, "top_k": 2, "repeats": 2}
@@ -187,7 +187,7 @@ def test_a_graph_reaches_each_worker_once_and_a_killer_fails_alone(scheduler):
 
 def test_an_unreachable_scheduler_is_named(monkeypatch):
     pytest.importorskip("distributed", reason="needs the cluster extra")
-    monkeypatch.setattr("graphnas.search.cluster.CONNECT_SECONDS", 0.5)
+    monkeypatch.setattr(importlib.import_module("graphnas.search.cluster"), "CONNECT_SECONDS", 0.5)
     with socket.socket() as unlistening:
         unlistening.bind(("127.0.0.1", 0))
         with pytest.raises(InputError, match=r"cannot reach a Dask scheduler at tcp://127\.0\.0\.1"):

@@ -1,0 +1,1 @@
+"""What a search hands to its user: a saved model, its predictions, and a report."""

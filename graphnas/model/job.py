@@ -1,0 +1,63 @@
+"""A search that leaves its winner in its folder, ready for use."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from graphnas.data.graph import Dataset, Split
+from graphnas.errors import InputError
+from graphnas.model.manifest import Manifest, read_model, write_model
+from graphnas.model.report import REPORT, render_report
+from graphnas.search.context import Search
+from graphnas.search.executor import Executor
+from graphnas.search.folder import write_file
+from graphnas.search.job import search_dataset
+from graphnas.search.records import ScoredRun, SearchResult
+from graphnas.search.settings import SearchSettings
+from graphnas.training.settings import Metric, TrainSettings
+
+IMBALANCED_SHARE = 2 / 3
+"""When one class has more of the training nodes than this, accuracy rewards always answering it."""
+
+
+def default_metric(dataset: Dataset, split: Split) -> Metric:
+    largest = np.bincount(dataset.labels[split.train]).max()
+    return "macro-f1" if largest > IMBALANCED_SHARE * len(split.train) else "accuracy"
+
+
+def search_and_save(
+    dataset: Dataset,
+    split: Split,
+    folder: Path,
+    executor: Executor,
+    settings: SearchSettings,
+    training: TrainSettings,
+    **options: Any,
+) -> SearchResult:
+    """`search_dataset`, which takes the `options`. Unless `training` was given a metric, the labels choose it."""
+    if "metric" not in training.model_fields_set:
+        training = training.model_copy(update={"metric": default_metric(dataset, split)})
+
+    def keep(search: Search, result: SearchResult, run: ScoredRun, weights: Callable[[], bytes]) -> None:
+        manifest = Manifest(
+            architecture=run.architecture,
+            features=dataset.graph.num_features,
+            class_names=dataset.class_names,
+            origin=f"seed {run.seed}, {run.epochs} epochs, data {search.objective.task.fingerprint}",
+            encoding=dataset.encoding,
+        )
+        write_model(folder, manifest, _saved_weights(folder, manifest) or weights())
+        write_file(folder / REPORT, render_report(dataset, split, search.logs.trials.read(), result, run).encode())
+
+    return search_dataset(dataset, split, folder, executor, settings, training, keep=keep, **options)
+
+
+def _saved_weights(folder: Path, wanted: Manifest) -> bytes | None:
+    with suppress(InputError):
+        saved, weights = read_model(folder)
+        if (saved.architecture, saved.origin) == (wanted.architecture, wanted.origin):
+            return weights
+    return None
