@@ -5,7 +5,7 @@ Each module has `Settings`, its table of a profile, and `plan(settings, profile)
 
 from types import ModuleType
 
-from bench.experiments import audit, search_curves, table3, train_size, transfer
+from bench.experiments import audit, estimators, search_curves, table3, train_size, transfer
 
 EXPERIMENTS: dict[str, ModuleType] = {
     "table3": table3,
@@ -13,4 +13,5 @@ EXPERIMENTS: dict[str, ModuleType] = {
     "train-size": train_size,
     "search-curves": search_curves,
     "audit": audit,
+    "estimators": estimators,
 }

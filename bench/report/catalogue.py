@@ -5,7 +5,7 @@ Each module has `section(cells) -> Section` and `claims(cells) -> list[Claim]`. 
 
 from types import ModuleType
 
-from bench.report import audit, search_curves, table3, train_size, transfer
+from bench.report import audit, estimators, search_curves, table3, train_size, transfer
 
 REPORTS: dict[str, ModuleType] = {
     "table3": table3,
@@ -13,4 +13,5 @@ REPORTS: dict[str, ModuleType] = {
     "train-size": train_size,
     "search-curves": search_curves,
     "audit": audit,
+    "estimators": estimators,
 }

@@ -23,7 +23,7 @@ Estimator = Annotated[
     Literal["auto", "exact", "ns", "is", "cv", "cvd"],
     Option(case_sensitive=False, help="How to aggregate. auto is exact if that fits in memory, else cvd --preprocess."),
 ]
-Fanout = Annotated[int, Option(min=1, help="Edges that a sampling estimator draws for each node.")]
+Fanout = Annotated[int, Option(min=1, max=10**9, help="Edges that a sampling estimator draws for each node.")]
 BatchSize = Annotated[int | None, Option(min=1, help="Training nodes in a step.  [default: all if exact, else 1000]")]
 Preprocess = Annotated[bool, Option("--preprocess", help="Aggregate the features once, if the first layer is linear.")]
 Memory = Annotated[

@@ -26,8 +26,7 @@ class AggregatedBlock(Block):
         super().__init__(pattern, np.zeros(num_sources, np.float32), None, placement)
 
     def propagate(self, x: ops.Rows, norm: Norm, weight: Tensor | None = None) -> Tensor:
-        assert weight is not None
-        if len(x) == self.num_targets:
+        if len(x) == self.num_targets and weight is not None:
             return ops.linear(x, weight)
         return self.multiply(self.matrix(SUM), x, weight)
 

@@ -8,7 +8,6 @@ from torch import Tensor
 
 from graphnas import ops
 from graphnas.data.graph import Graph
-from graphnas.sampling.block import GCN
 from graphnas.sampling.estimators import ControlledBlock, DropoutControlledBlock, ScaledBlock
 from graphnas.sampling.field import Field, as_rows, count_edges
 from graphnas.sampling.neighbourhoods import Edges, LocalBlock, Neighbourhoods
@@ -72,13 +71,12 @@ class DropoutControlSampler(NeighbourSampler):
 class ImportanceSampler(Sampler):
     """IS (FastGCN): a level shares T = `fanout` × targets draws, with replacement, among the targets' neighbours.
 
-    Node v has a chance q(v) ∝ Σ_w P_wv² for GCN's P, and each time it is drawn its edges gain a scale of 1 / (T q(v)).
+    Node v's chance q(v) goes with its `importance`, and each time it is drawn its edges gain a scale of 1 / (T q(v)).
     """
 
     @cached_property
     def _importance(self) -> np.ndarray:
-        inverse, adjacency = GCN.factors(self.graph.degrees)[0].astype(float) ** 2, self.graph.adjacency
-        return inverse * (inverse + (adjacency.power(2) if self.graph.is_weighted else adjacency) @ inverse)
+        return importance(self.graph)
 
     def block(self, targets: np.ndarray, level: int) -> LocalBlock:
         edges = self.around.all_edges(targets)
@@ -89,6 +87,12 @@ class ImportanceSampler(Sampler):
         kept = np.flatnonzero(scales)
         drawn = Edges(targets, kept.searchsorted(edges.starts), edges.sources[kept], edges.weights[kept])
         return ScaledBlock(self.around, drawn, scales[kept])
+
+
+def importance(graph: Graph) -> np.ndarray:
+    """Σ_w P_wv² for each node v, where P holds GCN's coefficients."""
+    inverse, squares = 1 / (graph.degrees + 1), graph.adjacency.power(2) if graph.is_weighted else graph.adjacency
+    return (inverse * (inverse + squares @ inverse)).astype(float)
 
 
 SAMPLERS: dict[str, type[Sampler]] = {

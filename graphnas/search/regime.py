@@ -43,5 +43,5 @@ def describe(settings: TrainSettings) -> str:
     if settings.estimator != "exact":
         text += f", fan-out {settings.fanout}"
     if settings.memory_limit:
-        text += f". Children that need over {settings.memory_limit / 1e9:.1f} GB are skipped; --memory sets that limit"
+        text += f". Children that need over {settings.memory_limit / 1e9:.2g} GB are skipped; --memory sets that limit"
     return text + "."

@@ -39,7 +39,7 @@ class Feed:
             yield self._only
             return
         for chosen in np.array_split(self.sampler.rng.permutation(len(self._train.nodes)), self._plan.steps):
-            yield self._for_training(self._train.nodes[chosen]), self._tensor(self._train.labels[chosen])
+            yield self.for_training(self._train.nodes[chosen]), self._tensor(self._train.labels[chosen])
 
     def exact(self, nodes: np.ndarray, training: bool = False) -> Batch:
         batch = batch_within(self._hops, self._network, self._graph, nodes, self._at, training)
@@ -49,7 +49,8 @@ class Feed:
         """A batch for one pass without dropout."""
         return Batch(self._completed(self.sampler.field(nodes)))
 
-    def _for_training(self, nodes: np.ndarray) -> Batch:
+    def for_training(self, nodes: np.ndarray) -> Batch:
+        """A batch for one training step."""
         outputs, rows = nodes, None
         if self._network.trains_on_all_nodes:  # a random sample stands in for all nodes
             count = self._graph.num_nodes

@@ -3,7 +3,8 @@
 import math
 import statistics
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 import numpy as np
@@ -63,10 +64,7 @@ def fit(
     expected = cost.estimate(recipe, task, settings)
     if expected.bytes > device.memory_limit(settings):
         return Fit(Outcome(status="out_of_memory"))
-    gpus = [at.device.index] if at.device.type == "cuda" else []
-    with torch.random.fork_rng(gpus), torch.enable_grad():
-        for generator in (torch.default_generator, *(torch.cuda.default_generators[gpu] for gpu in gpus)):
-            generator.manual_seed(seed)
+    with seeded(seed, at), torch.enable_grad():
         try:
             return _run(Trainer(recipe, task, at, expected.plan), expected.plan, settings, keep_weights, observer)
         except (MemoryError, RuntimeError) as error:
@@ -74,6 +72,16 @@ def fit(
             if not (isinstance(error, MemoryError | torch.OutOfMemoryError) or "allocate memory" in str(error)):
                 raise
             return Fit(Outcome(status="out_of_memory"))
+
+
+@contextmanager
+def seeded(seed: int, at: ops.Placement) -> Iterator[None]:
+    """Seed torch's generators, and put them back afterwards."""
+    gpus = [at.device.index] if at.device.type == "cuda" else []
+    with torch.random.fork_rng(gpus):
+        for generator in (torch.default_generator, *(torch.cuda.default_generators[gpu] for gpu in gpus)):
+            generator.manual_seed(seed)
+        yield
 
 
 class Trainer:

@@ -46,7 +46,9 @@ def make_plan(network: Network, task: Task, settings: TrainSettings, epochs: int
     norm, batch_size = first_aggregation(network) if settings.preprocess else None, settings.batch_size
     if network.needs_whole_graph and (estimator != "exact" or batch_size):
         raise InputError("this model reads the whole graph in every pass, so it trains only exactly and in one batch")
-    if estimator != "exact" and not batch_size:
+    if estimator == "exact" and (batch_size or 0) >= labelled and not network.trains_on_all_nodes:
+        batch_size = None
+    elif estimator != "exact" and not batch_size:
         batch_size, hops, most = BATCH_SIZE, network.hops - bool(norm), ROWS_PER_NODE * task.graph.num_nodes
         while batch_size < labelled * min(1, sum(field_sizes(task.graph, batch_size, hops, settings.fanout)) / most):
             batch_size *= 2  # the fields of a deep network overlap, so larger batches repeat less work

@@ -19,3 +19,9 @@ def tune_process(threads: int | None = None) -> None:
         libc = ctypes.CDLL(None)
         libc.mallopt(_MMAP_THRESHOLD, 2**28)
         libc.mallopt(_TRIM_THRESHOLD, 2**30)
+
+
+def release_memory() -> None:
+    """Hand the freed memory that `tune_process` keeps back to the system."""
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).malloc_trim(0)

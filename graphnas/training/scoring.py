@@ -29,11 +29,10 @@ def estimated_logits(network: Network, task: Task, settings: TrainSettings, seed
 
     CV first sweeps the graph once for each sampled layer, which fills its histories and makes the result exact.
     """
-    batch_size = settings.batch_size or BATCH_SIZE
-    plan = make_plan(network, task, settings.model_copy(update={"batch_size": batch_size}))
+    plan = make_plan(network, task, settings)
     feed = Feed(network, task, device.placement(settings), plan, seed)
     nodes = np.arange(task.graph.num_nodes)
-    batches = np.array_split(nodes, math.ceil(len(nodes) / batch_size))
+    batches = np.array_split(nodes, math.ceil(len(nodes) / (plan.batch_size or BATCH_SIZE)))
     for _ in range(feed.sampler.hops + 1 if plan.keeps_history else 1):
         parts = [feed.sampled(batch).logits(network) for batch in batches]
     return torch.cat(parts)

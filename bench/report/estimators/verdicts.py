@@ -1,0 +1,144 @@
+"""Verdicts on VR-GCN's claims. Each is judged on every real graph that has the rows for it."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from bench.cells import Cell, Cells
+from bench.experiments.estimators.names import NO_DROPOUT
+from bench.experiments.estimators.variance import NOISY_CV, PRINTED_CV
+from bench.report import wording
+from bench.report.claims import shortfall, verdict
+from bench.report.estimators.lookup import DRY_PROBE, PROBE, columns, reached, target
+from bench.report.section import Claim, Verdict
+from bench.rows import Row
+from bench.statistics import Interval, difference, mean_interval
+
+Measure = Callable[[Row, Cells], float]
+
+
+class Side(NamedTuple):
+    """Where a figure is found. Without a `measure` it is the test accuracy."""
+
+    method: str
+    variant: str = ""
+    measure: Measure | None = None
+
+
+def _final_loss(row: Row, _: Cells) -> float:
+    losses = np.array(row.series["train_loss"])
+    return float(losses[-max(1, len(losses) // 10) :].mean())
+
+
+def _seconds_to_target(row: Row, column: Cells) -> float:
+    """A run that never gets there counts as taking twice its time."""
+    found = reached(row, target(column) or 1)
+    return found[1] if found else 2 * (row.series["seconds"][-1] or 0)
+
+
+def _loss(method: str) -> Side:
+    return Side(method, NO_DROPOUT, _final_loss)
+
+
+def _probe(key: str, method: str = "cvd+pp", variant: str = PROBE) -> Side:
+    return Side(method, variant, lambda row, _: row.figures[key])
+
+
+def _both_ways(a: Side, b: Side) -> list[tuple[Side, Side]]:
+    return [(a, b), (b, a)]
+
+
+def claims(cells: Cells) -> list[Claim]:
+    real = cells.where(generated=False)
+    exact, cvd, tested = Side("exact"), Side("cvd+pp"), Side("cvd+pp", PROBE, lambda row, _: row.test_acc or 0)
+    dry_biases = [
+        (_probe(f"bias {m}", "cv+pp", DRY_PROBE), _probe("bias cv+pp", "cv+pp", DRY_PROBE)) for m in ("ns", "ns+pp")
+    ]
+    errors = [
+        (_probe(f"{kind} {m}", "cv+pp"), _probe(f"{kind} cvd+pp"))
+        for kind in ("bias", "deviation")
+        for m in ("ns", "ns+pp")
+    ]
+    formulas = [
+        pair for m in ("exact", "ns", "cvd") for pair in _both_ways(_probe(f"predicted {m}"), _probe(f"measured {m}"))
+    ]
+    printed = _both_ways(_probe(f"predicted {PRINTED_CV}"), _probe(f"measured {NOISY_CV}"))
+    sooner = [(Side("exact", "", _seconds_to_target), Side("cvd+pp", "", _seconds_to_target))]
+    higher = [(_loss(method), _loss("exact")) for method in ("ns", "ns+pp", "is+pp")]
+    return [
+        _ratio(
+            "Without dropout, CV+PP ends within 10% of Exact's loss", real, [(_loss("exact"), _loss("cv+pp"))], 1 / 1.1
+        ),
+        _ratio("Without dropout, NS, NS+PP and IS+PP end at a higher loss than Exact", real, higher),
+        _gap("With dropout, CVD+PP comes within a point of Exact's test accuracy", real, [(cvd, exact)], -0.01),
+        _gap("With dropout, CVD+PP is more accurate than NS", real, [(cvd, Side("ns"))]),
+        _gap("Dropout after the averaging (M1+PP) costs less than a point", real, [(Side("m1+pp"), exact)], -0.01),
+        _ratio("Without dropout, NS and NS+PP have more biased gradients than CV+PP", real, dry_biases),
+        _ratio("With dropout, NS and NS+PP have more bias and deviation than CVD+PP", real, errors),
+        _ratio("The variances of Exact, NS and CVD are within 10% of the paper's formulas", real, formulas, 1 / 1.1),
+        _ratio("The variance of CV is within 10% of the paper's formula", real, printed, 1 / 1.1),
+        _gap("At test time, CV is within 0.1 points of Exact", real, _both_ways(_probe("test cv"), tested), -0.001),
+        _gap(
+            "At test time, NS and NS+PP are worse than Exact",
+            real,
+            [(tested, _probe(f"test {m}")) for m in ("ns", "ns+pp")],
+        ),
+        _ratio("With many labels, CVD+PP reaches the target sooner than Exact", real.where(split="sup"), sooner),
+    ]
+
+
+def _gap(statement: str, cells: Cells, pairs: Sequence[tuple[Side, Side]], above: float = 0.0) -> Claim:
+    """The claim that in each pair, the first accuracy less the second is above a value."""
+    return _judge(statement, cells, pairs, above, lambda x: x, wording.span)
+
+
+def _ratio(statement: str, cells: Cells, pairs: Sequence[tuple[Side, Side]], above: float = 1.0) -> Claim:
+    """The claim that in each pair, the first figure over the second is above a value."""
+
+    def show(found: Interval) -> str:
+        return "a ratio of {:.2f} ({:.2f} to {:.2f})".format(*np.exp([found.mean, found.low, found.high]))
+
+    return _judge(statement, cells, pairs, np.log(above), lambda x: np.log(max(x, 1e-12)), show)
+
+
+def _judge(
+    statement: str,
+    cells: Cells,
+    pairs: Sequence[tuple[Side, Side]],
+    above: float,
+    scale: Callable[[float], float],
+    show: Callable[[Interval], str],
+) -> Claim:
+    gaps, reason = [], "not run"
+    for name, column in columns(cells).items():
+        found = [[column.one(method=side.method, variant=side.variant) for side in pair] for pair in pairs]
+        if lacking := shortfall([cell for pair in found for cell in pair]):
+            if lacking == "some seeds failed":
+                return Claim(statement, Verdict.UNTESTED, f"{lacking} on {name}")
+            reason = lacking
+            continue
+        for pair, (a, b) in zip(pairs, found, strict=True):
+            if a and b and (gap := _interval(pair, a, b, column, scale)):
+                gaps.append((name, gap))
+    if not gaps:
+        return Claim(statement, Verdict.UNTESTED, reason)
+    worst, graphs = min(gaps, key=lambda named: named[1].mean), len({name for name, _ in gaps})
+    evidence = f"at worst {show(worst[1])}, on {worst[0]}; {wording.count(graphs, 'graph')}"
+    return Claim(statement, verdict([gap for _, gap in gaps], above), evidence)
+
+
+def _interval(
+    pair: tuple[Side, Side], a: Cell, b: Cell, column: Cells, scale: Callable[[float], float]
+) -> Interval | None:
+    first, second = (side.measure for side in pair)
+    if not (first and second):
+        return difference(a, b)
+    partners = {row.seed: row for row in b.rows}
+    return mean_interval(
+        [
+            scale(first(row, column)) - scale(second(partners[row.seed], column))
+            for row in a.rows
+            if row.seed in partners
+        ]
+    )
