@@ -8,7 +8,7 @@ import numpy as np
 import pydantic
 import scipy.sparse as sp
 import torch
-from pydantic import NonNegativeFloat, PositiveFloat, PositiveInt
+from pydantic import NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt
 from torch import Tensor, nn
 
 from baselines.baseline import Baseline
@@ -27,13 +27,15 @@ class HgcnRecipe(Baseline):
 
     name = "hgcn"
     elsewhere: ClassVar = {
-        "citeseer": {"hidden": 30, "embedding": 15, "epochs": 200, "patience": 60},
-        "pubmed": {"hidden": 30, "epochs": 250},
+        "citeseer": {"hidden": 30, "embedding": 15},
+        "pubmed": {"hidden": 30, "epochs": 250, "patience": 0},
     }
     lr: PositiveFloat = 0.03
     weight_decay: NonNegativeFloat = 7e-4
     dropout: Rate = 0.85
-    epochs: PositiveInt = 60
+    # The authors' schedule for Citeseer. Their 60 epochs for Cora suit the seed they fix, but stop most seeds short.
+    epochs: PositiveInt = 200
+    patience: NonNegativeInt = 60
     hidden: Width = 32
     embedding: Width = 8
     channels: int = pydantic.Field(4, ge=1, le=256)
