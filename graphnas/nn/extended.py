@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from typing import Literal
 
 import torch
@@ -21,7 +22,12 @@ from graphnas.sampling.block import GCN, NEIGHBOUR_MEAN, Block, Norm
 LayerName = Literal["none", "dense", "gcn", "sage", "sum", "gcnii", "gat", "cos", "max"]
 _FIXED = {"gcn": GCN, "sage": NEIGHBOUR_MEAN, "sum": Norm(0, 0, loops=False)}
 _MACRO = {"gat": ("gat", "sum"), "cos": ("cos", "sum"), "max": ("const", "max")}
-_NORMS = {"none": nn.Identity, "layer": nn.LayerNorm, "batch": nn.BatchNorm1d}
+# A step sees a thousand rows or more, so batch norm's statistics need little smoothing and should not lag the weights.
+_NORMS: dict[str, Callable[[int], nn.Module]] = {
+    "none": nn.Identity,
+    "layer": nn.LayerNorm,
+    "batch": partial(nn.BatchNorm1d, momentum=0.5),
+}
 
 
 class Design(BaseModel):

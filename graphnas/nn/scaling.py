@@ -22,7 +22,9 @@ _sparse_lengths: WeakKeyDictionary[ops.Sparse, Tensor] = WeakKeyDictionary()
 class ScaledLinear(nn.Module):
     """scale(x) · weight. `unit` gives each row length 1, and `standard` each column mean 0 and variance about 1.
 
-    Both are applied to the weight or to the product, so sparse features stay sparse. The columns' statistics are those
+    `gated` is `standard` with a learned factor for each column. Weight decay on that factor selects columns.
+
+    All are applied to the weight or to the product, so sparse features stay sparse. The columns' statistics are those
     of the graph first trained on, and are saved with the weights.
     """
 

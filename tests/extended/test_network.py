@@ -66,9 +66,10 @@ def oracle(network, x, edge_index):
     activation = getattr(F, design.activation)
     if design.scaling == "unit":
         x = F.normalize(x)
-    elif design.scaling == "standard":
+    elif design.scaling != "none":
         variance = x.var(0, correction=0)
         x = (x - x.mean(0)) / (variance + 0.1 * variance.mean()).sqrt()
+        x = x * network.stem.gates.T if design.scaling == "gated" else x
     x = first = activation(network.norm(diffuse(network, "hidden", x @ network.stem.weight, edge_index) + network.bias))
     for place, layer in enumerate(network.layers, 1):
         out = operate(design, layer.operation, x, first, place, edge_index)
@@ -92,7 +93,7 @@ def test_layers_match_pyg(layer, around, dtype):
 
 @both_back_ends
 @pytest.mark.parametrize("graph", [DENSE, SPARSE], ids=["dense", "sparse"])
-@pytest.mark.parametrize("scaling", ["none", "unit", "standard"])
+@pytest.mark.parametrize("scaling", ["none", "unit", "standard", "gated"])
 def test_scaling_matches_scaled_features(scaling, graph, dtype):
     assert_matches(build(f"scaling={scaling},diffusion=mean,hops=1"), oracle, graph, dtype)
 
