@@ -1,7 +1,7 @@
 """Carry out a plan: all its searches and trainings share one executor, and each row is stored as it comes."""
 
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import replace
@@ -34,28 +34,33 @@ class Runner:
         self._logs = {entry.case.experiment: row_log(plan.out, entry.case.experiment) for entry in plan.entries}
         self._finished: SimpleQueue[Future] = SimpleQueue()
         self._handlers: dict[Future, Callable[[Future], None]] = {}
+        self._threads = ThreadPoolExecutor(len(plan.searches) + 1)
+        self._waiting = sorted(plan.searches, key=plan.searches.__getitem__)
         self._searches: dict[Search, Future] = {}
         self._seconds_trained, self.written = 0.0, 0
 
     def run(self, deadline: float) -> None:
         """Work until all is done or `time.monotonic()` passes the deadline, then close the executor."""
-        threads = ThreadPoolExecutor(self._executor.workers + 1)
         try:
-            for search in sorted(self._plan.searches, key=self._plan.searches.__getitem__):
-                self._searches[search] = threads.submit(
-                    searches.run, search, self._plan.out, self._executor, self._device
-                )
-                self._watch(self._searches[search], partial(self._searched, search))
+            self._start_searches()
             for entry in sorted(self._plan.trainings, key=self._each):
                 if not entry.search:
                     self._start(entry, self._each(entry), is_urgent=False)
             while self._handlers and time.monotonic() < deadline:
                 self._show_progress()
+                self._start_searches()
                 self._handle_until(min(deadline, time.monotonic() + _PROGRESS_INTERVAL))
         finally:
-            threads.shutdown(wait=False, cancel_futures=True)
             self._executor.close()
-            threads.shutdown()
+            self._threads.shutdown()
+
+    def _start_searches(self) -> None:
+        """Cheapest first, and one more at a time than there are workers, whose number may grow on a cluster."""
+        while self._waiting and sum(not f.done() for f in self._searches.values()) <= self._executor.workers:
+            search = self._waiting.pop(0)
+            future = self._threads.submit(searches.run, search, self._plan.out, self._executor, self._device)
+            self._searches[search] = future
+            self._watch(future, partial(self._searched, search))
 
     def _handle_until(self, moment: float) -> None:
         with suppress(Empty):
@@ -66,7 +71,7 @@ class Runner:
     def _show_progress(self) -> None:
         plan, seconds = self._plan, self._seconds_trained
         for search, future in self._searches.items():
-            share = searches.share_done(search, plan.out) if future.running() else future.done()
+            share = 1 if future.done() else searches.share_done(search, plan.out)
             seconds += share * plan.searches[search]
         searched = f"{sum(f.done() for f in self._searches.values())} of {len(plan.searches)} searches, "
         counts = f"{searched if plan.searches else ''}{self.written:,} of {plan.rows_left:,} trainings"
@@ -81,6 +86,7 @@ class Runner:
 
     def _searched(self, search: Search, future: Future) -> None:
         winner, trials = future.result()
+        self._start_searches()
         for waiting in self._plan.trainings:
             if waiting.search == search:
                 entry = waiting.with_winner(winner)
@@ -89,14 +95,15 @@ class Runner:
                 self._start(entry, self._each(waiting), is_urgent=True)
 
     def _start(self, entry: Entry, seconds: float, is_urgent: bool) -> None:
-        """Each finished seed submits the next, since a queued job holds a copy of the labels."""
+        """Seeds are submitted as others finish, since a queued job holds a copy of the labels."""
         description = entry.fields["architecture"]
         case = replace(entry.case, settings=entry.case.settings.model_copy(update={"device": self._device}))
         memory, stamp = case.need(description).memory, {"command": case.command(description), "code": provenance.code()}
-        seeds: Iterator[int] = iter(entry.seeds)
+        waiting, queued = list(entry.seeds), set[int]()
 
-        def submit_next() -> None:
-            if (seed := next(seeds, None)) is not None:
+        def top_up() -> None:
+            while waiting and len(queued) <= self._executor.workers:
+                queued.add(seed := waiting.pop(0))
                 priority = 1 if is_urgent else -seconds * (case.seeds.index(seed) + 1)
                 job = (_measure, case, case.load(), description, seed)
                 self._watch(self._executor.submit(*job, priority=priority, memory=memory), partial(store, seed))
@@ -107,10 +114,10 @@ class Runner:
             self._logs[case.experiment].append(entry.row(seed, **measured, **stamp, finished=now))
             self.written += 1
             self._seconds_trained += seconds
-            submit_next()
+            queued.remove(seed)
+            top_up()
 
-        for _ in range(self._executor.workers + 1):
-            submit_next()
+        top_up()
 
 
 def _measure(case: Case, data: Dataset, description: str, seed: int) -> dict[str, Any]:

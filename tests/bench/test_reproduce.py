@@ -1,9 +1,12 @@
 """`graphnas-bench reproduce`."""
 
+import math
 import os
 import signal
 import subprocess
+import threading
 import time
+from concurrent.futures import Future
 from dataclasses import replace
 
 import numpy as np
@@ -17,9 +20,13 @@ from bench.plan import make_plan
 from bench.published import paper
 from bench.reproduce import load_profile, profile_cases, profile_text
 from bench.rows import Search
+from bench.runner import Runner
 from graphnas.data.splits import make_split
 from graphnas.errors import InputError
+from graphnas.search.clock import Clock
+from graphnas.search.executor import Executor, WorkerDied
 from graphnas.search.folder import claim
+from graphnas.search.progress import open_meter
 
 TINY = "synthetic:nodes=200,degree=4,features=8,classes=3"
 SMALL = f"""
@@ -178,3 +185,46 @@ def test_the_audit_watches_a_training_without_changing_it():
     plain = cases.Case(**vars(audited)).measure(audited.load(), audited.model, 0)
     assert (watched["val_loss"], watched["hits"]) == (plain["val_loss"], plain["hits"])
     assert watched["figures"]["released_rule"] >= watched["test_acc"]
+
+
+class InProcess(Executor):
+    """Runs jobs at once in the caller's thread, and reports no workers until it has had one, as a new cluster does."""
+
+    def __init__(self):
+        self.threads, self.lock = set(), threading.Lock()
+
+    @property
+    def workers(self):
+        return 8 if self.threads else 0
+
+    def submit(self, function, *args, priority=0.0, memory=0):
+        future = Future()
+        with self.lock:
+            self.threads.add(threading.current_thread())
+            try:
+                future.set_result(self.result(function, *args))
+            except WorkerDied as error:
+                future.set_exception(error)
+        return future
+
+    def result(self, function, *args):
+        if threading.current_thread() is threading.main_thread() and args[-1] == 2:
+            raise WorkerDied
+        return function(*args)
+
+    def close(self):
+        pass
+
+
+def test_searches_overlap_once_workers_join_and_a_dead_worker_costs_one_row(profile, tmp_path):
+    chosen, executor = profile_cases(load_profile(profile())), InProcess()
+    with open_meter(Clock(time.time(), None), False) as meter:
+        Runner(make_plan(chosen, tmp_path), executor, "cpu", meter).run(math.inf)
+    assert len(executor.threads - {threading.main_thread()}) > 1
+    assert {(row.seed, row.status) for row in logged_rows(tmp_path)} == {
+        (0, "ok"),
+        (1, "ok"),
+        (2, "worker_died"),
+        (3, "ok"),
+    }
+    assert make_plan(chosen, tmp_path).rows_left == 6
