@@ -30,7 +30,7 @@ def chosen_cases(
     if train_size and split != "rand":
         raise InputError(f"--train-size cuts the rand split, not {split}")
     budget = Budgets(children=samples or DEFAULT_CHILDREN, top_k=3, repeats=3, window=4, finalist_epochs=section.epochs)
-    profile, settings = Profile(seed=seed, search=budget, tuning=budget), _settings(items)
+    profile, settings = Profile(seed=seed, search=budget, plus=budget, tuning=budget), _settings(items)
 
     def case(method: str, kind: type[cases.Case] = cases.Case, **fields: object) -> cases.Case:
         return profile.case("run", section, data, split, method, kind, train_size=train_size, **fields)

@@ -19,7 +19,10 @@ SEARCHED = {
     "graphnas-r": Searcher("GraphNAS-R", "random", "macro", "cell"),
     "graphnas-s": Searcher("GraphNAS-S", "reinforce", "simple", "simple"),
     "graphnas": Searcher("GraphNAS", "reinforce", "macro", "cell"),
+    "portfolio": Searcher("Portfolio only", "portfolio", "extended", "extended"),
+    "graphnas+": Searcher("GraphNAS+", "surrogate", "extended", "extended"),
 }
+BEYOND_PAPER = ("portfolio", "graphnas+")
 LABELS = BASELINES | {name: searcher.label for name, searcher in SEARCHED.items()}
 
 

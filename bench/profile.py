@@ -5,10 +5,11 @@ from typing import Annotated, Any, Self
 from pydantic import AfterValidator, Field, NonNegativeInt, PositiveFloat, PositiveInt, model_validator
 
 from bench.cases import Case
-from bench.methods import BASELINES
+from bench.methods import BASELINES, BEYOND_PAPER
 from bench.rows import Budget, Frozen, Search
 from graphnas.data.load import NAMES
 from graphnas.errors import InputError
+from graphnas.spaces.portfolio import PORTFOLIO
 from graphnas.training.settings import TrainSettings
 
 Data = Annotated[str, AfterValidator(lambda name: name.lower() if name.lower() in NAMES else name)]
@@ -36,7 +37,7 @@ class Overridable(Frozen):
 
 
 class Budgets(Budget, Overridable):
-    """The [search] and [tuning] tables."""
+    """The [search], [plus] and [tuning] tables."""
 
 
 class Section(Overridable):
@@ -53,6 +54,7 @@ class Profile(Frozen):
     seed: int = Field(default=0, ge=0, lt=2**31)
     minutes: PositiveFloat | None = None
     search: Budgets = Budgets()
+    plus: Budgets = Budgets(children=100, repeats=3, window=8)
     tuning: Budgets = Budgets(children=100, top_k=1, repeats=0, window=4)
     experiments: dict[str, Section] = Field(default_factory=dict)
 
@@ -80,6 +82,8 @@ class Profile(Frozen):
         if split == "stratified":
             raise InputError("The stratified split would test on nodes that chose the winner; search with rand or sup.")
         split = "sup" if split in ("rand", "rand-semi") else split
-        budgets = self.tuning if method in BASELINES else self.search
+        budgets = self.tuning if method in BASELINES else self.plus if method in BEYOND_PAPER else self.search
         budget = budgets.at(experiment, dataset, split, method).model_dump(exclude={"where"})
+        if method == "portfolio":
+            budget["children"] = min(budget["children"], len(PORTFOLIO))
         return Search(method=method, dataset=dataset, split=split, seed=self.seed, **budget)

@@ -63,7 +63,7 @@ def _check_conditions(profile: Profile, cases: list[Case]) -> None:
     """A misspelt word would silently match nothing."""
     known = {*NAMES, *LABELS, *EXPERIMENTS, *paper().splits}
     known |= {word.lower() for case in cases for word in (case.data, case.split, case.method)}
-    for table in (profile.search, profile.tuning, *profile.experiments.values()):
+    for table in (profile.search, profile.plus, profile.tuning, *profile.experiments.values()):
         for condition in table.where:
             if unknown := set(condition.lower().split()) - known:
                 raise InputError(f'where."{condition}": {min(unknown)!r} is no experiment, data set, split or method')

@@ -9,7 +9,7 @@ import numpy as np
 from baselines.catalogue import tuning_space
 from bench import cases
 from bench.folder import digest
-from bench.methods import SEARCHED
+from bench.methods import BEYOND_PAPER, SEARCHED
 from bench.rows import Search, Winner
 from graphnas.search.driver import run_search
 from graphnas.search.executor import Executor
@@ -58,6 +58,8 @@ def share_done(search: Search, out: Path) -> float:
 def typical_models(search: Search) -> list[str]:
     """Random draws, which stand in for the children and the winner until these are known."""
     space, rng = _space(search), np.random.default_rng(0)
+    if search.method in BEYOND_PAPER:  # which stay near their starting points
+        return [*map(space.describe, space.portfolio)]
     sizes = [len(decision.options) for decision in space.decisions]
     return [space.describe(tuple(rng.integers(sizes).tolist())) for _ in range(_PRICED_DRAWS)]
 

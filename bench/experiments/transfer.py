@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from itertools import product
 
+from pydantic import Field
+
 from bench.cases import Case
 from bench.methods import BASELINES, Method
 from bench.profile import Data, Profile, Section, SplitName
@@ -13,6 +15,8 @@ class Settings(Section):
     datasets: list[Data]
     splits: list[SplitName]
     methods: list[Method]
+    afresh: list[Method] = Field(default_factory=list)
+    """Methods that search each of `datasets` itself."""
 
 
 def plan(settings: Settings, profile: Profile) -> Iterator[Case]:
@@ -23,3 +27,5 @@ def plan(settings: Settings, profile: Profile) -> Iterator[Case]:
         for source in settings.sources:
             winner = profile.search_for("transfer", source, "sup", method)
             yield profile.case("transfer", settings, data, split, method, model=winner, variant=f"from {source}")
+    for data, split, method in product(settings.datasets, settings.splits, settings.afresh):
+        yield profile.case("transfer", settings, data, split, method, variant="afresh")

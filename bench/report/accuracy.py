@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import pandas as pd
 
 from bench.cells import Cell, Cells
-from bench.methods import LABELS
+from bench.methods import BEYOND_PAPER, LABELS
 from bench.published import paper
 from bench.report import plots, wording
 from bench.report.section import Plot, Section, Table
@@ -47,7 +47,8 @@ class Grid:
         by_method = wording.in_order((method for method, _ in lines), LABELS)
         column_order = sorted(columns, key=lambda c: (by_data.index(c[0]), by_split.index(c[1]), c[2] or 0))
         line_order = sorted(lines, key=lambda line: (by_method.index(line[0]), line[1]))
-        names = {line: wording.method_name(*line) for line in line_order}
+        marks = dict.fromkeys(BEYOND_PAPER, f" {wording.BEYOND}")
+        names = {line: wording.method_name(*line) + marks.get(line[0], "") for line in line_order}
         return cls({column: columns[column] for column in column_order}, names, found, published)
 
     def table(self, name: str, caption: str) -> Table:
@@ -57,7 +58,8 @@ class Grid:
         ]
         records = [self._record(column, line) for column in self.columns for line in self.lines]
         frame = pd.DataFrame(shown, columns=["Method", *self.columns.values()])
-        return Table(name, f"{caption} {wording.KEY}{self._warning()}".strip(), frame, pd.DataFrame(records))
+        remark = wording.beyond([method for method, _ in self.lines])
+        return Table(name, f"{caption} {wording.KEY}{self._warning()} {remark}".strip(), frame, pd.DataFrame(records))
 
     def plot(self, name: str, across: int) -> Plot:
         labels = list(self.lines.values())

@@ -5,13 +5,15 @@ Each module has `section(cells) -> Section` and `claims(cells) -> list[Claim]`. 
 
 from types import ModuleType
 
-from bench.report import audit, estimators, search_curves, table3, train_size, transfer
+from bench.report import audit, estimators, search_curves, search_time, searchers, table3, train_size, transfer
 
 REPORTS: dict[str, ModuleType] = {
     "table3": table3,
     "transfer": transfer,
     "train-size": train_size,
     "search-curves": search_curves,
+    "search-time": search_time,
+    "searchers": searchers,
     "audit": audit,
     "estimators": estimators,
 }

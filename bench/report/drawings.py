@@ -15,6 +15,8 @@ Box = tuple[float, float, str, str]
 def draw(panel: Axes, description: str) -> None:
     items = description.split(",")
     tokens = [item for item in items if "=" not in item]
+    if tokens == ["extended"]:
+        tokens = _stages(dict(item.split("=") for item in items[1:]))
     boxes, arrows = _cell(tokens) if _is_cell(tokens) else _chain(tokens)
     top = max(up for _, up, _, _ in boxes)
     drawn = []
@@ -46,6 +48,16 @@ def _chain(tokens: list[str]) -> tuple[list[Box], list[tuple[int, int]]]:
         steps = tokens
     layers = [("features", "end"), *((step, "operation") for step in steps), ("prediction", "end")]
     return [(0.5, up, text, kind) for up, (text, kind) in enumerate(layers)], list(pairwise(range(len(layers))))
+
+
+def _stages(settings: dict[str, str]) -> list[str]:
+    """The extended network's stages. The settings are written below the drawing."""
+    layers = [f"{settings.get('depth', '')} × {settings['layer']}"] if "layer" in settings else []
+    early, late = (
+        [f"{settings['diffusion']} diffusion"] if settings.get("diffuse") in (stage, "both") else []
+        for stage in ("hidden", "logits")
+    )
+    return ["linear", *early, settings.get("activation", "relu"), *layers, "linear", *late]
 
 
 def _macro_layer(coefficient: str, aggregator: str, read_out: str, heads: str, width: str, activation: str) -> str:

@@ -14,6 +14,7 @@ from bench.methods import LABELS
 
 _PALETTE = sns.color_palette("colorblind")
 _SLOTS = {"graphnas": 0, "graphnas-r": 1, "graphnas-s": 2, "appnp": 4, "arma": 3, "gcn": 7, "gat": 5, "hgcn": 9}
+_SLOTS |= {"portfolio": 7}  # GraphNAS+ is black
 _MARKERS = "os^DvPX<>*"
 
 
@@ -46,6 +47,13 @@ def panels(
     for spare in axes[len(titles) :]:
         spare.remove()
     return figure, axes[: len(titles)]
+
+
+def log_x(panel: Axes) -> None:
+    """With plain numbers, since the theme does not typeset powers."""
+    panel.set_xscale("log")
+    panel.xaxis.set_major_formatter("{x:,g}")
+    panel.xaxis.set_minor_formatter("")
 
 
 def shared_legend(figure: Figure) -> None:

@@ -1,14 +1,14 @@
 """How names and figures are written wherever the report shows them."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 from bench.cells import Cell
-from bench.methods import LABELS, SEARCHED
+from bench.methods import BEYOND_PAPER, LABELS, SEARCHED
 from bench.published import paper
 from bench.rows import Row
 from bench.statistics import Interval
 
-RECORDED = "†"
+RECORDED, BEYOND = "†", "‡"
 KEY = (
     "Test accuracy in per cent, mean ± standard deviation over seeds. Children and trials are the models that the "
     f"search or the tuning tried. {RECORDED} marks a recorded search: it was not rerun, but its winner was retrained."
@@ -22,6 +22,16 @@ def data_name(dataset: str) -> str:
 
 def method_name(method: str, variant: str = "") -> str:
     return " ".join(filter(None, [LABELS.get(method, method), variant]))
+
+
+def beyond(methods: Collection[str]) -> str:
+    """The remark that goes wherever these methods are compared, if they need one."""
+    if not (names := [LABELS[method] for method in BEYOND_PAPER if method in methods]):
+        return ""
+    return (
+        f"Beyond the paper ({BEYOND}): {' and '.join(names)}. The portfolio follows published recipes that were tuned "
+        "on these very graphs, and was adjusted on their validation nodes; only the gain over it is the search's own."
+    )
 
 
 def column_name(row: Row) -> str:
