@@ -24,3 +24,8 @@ class Layout:
     text_encoding: str | None = None
     split_file: str | None = None
     split_index: int = 0
+
+    def __post_init__(self) -> None:
+        for field in ("ignore", "categorical"):  # Python callers give one name, or a list
+            names = getattr(self, field)
+            object.__setattr__(self, field, (names,) if isinstance(names, str) else tuple(names))

@@ -1,7 +1,6 @@
 """A search that leaves its winner in its folder, ready for use."""
 
 from collections.abc import Callable
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -9,11 +8,11 @@ import numpy as np
 
 from graphnas.data.graph import Dataset, Split
 from graphnas.errors import InputError
-from graphnas.model.manifest import Manifest, read_model, write_model
+from graphnas.model.manifest import MANIFEST, WEIGHTS, Manifest, read_model, write_model
 from graphnas.model.report import REPORT, render_report
 from graphnas.search.context import Search
 from graphnas.search.executor import Executor
-from graphnas.search.folder import write_file
+from graphnas.search.folder import claimed_settings, write_file
 from graphnas.search.job import search_dataset
 from graphnas.search.records import ScoredRun, SearchResult
 from graphnas.search.settings import SearchSettings
@@ -38,6 +37,7 @@ def search_and_save(
     **options: Any,
 ) -> SearchResult:
     """`search_dataset`, which takes the `options`. Unless `training` was given a metric, the labels choose it."""
+    _check_nothing_is_lost(folder)
     if "metric" not in training.model_fields_set:
         training = training.model_copy(update={"metric": default_metric(dataset, split)})
 
@@ -49,15 +49,23 @@ def search_and_save(
             origin=f"seed {run.seed}, {run.epochs} epochs, data {search.objective.task.fingerprint}",
             encoding=dataset.encoding,
         )
-        write_model(folder, manifest, _saved_weights(folder, manifest) or weights())
+        earlier, content = _saved_model(folder)
+        is_saved = earlier and (earlier.architecture, earlier.origin) == (manifest.architecture, manifest.origin)
+        write_model(folder, manifest, content if is_saved else weights())
         write_file(folder / REPORT, render_report(dataset, split, search.logs.trials.read(), result, run).encode())
 
     return search_dataset(dataset, split, folder, executor, settings, training, keep=keep, **options)
 
 
-def _saved_weights(folder: Path, wanted: Manifest) -> bytes | None:
-    with suppress(InputError):
-        saved, weights = read_model(folder)
-        if (saved.architecture, saved.origin) == (wanted.architecture, wanted.origin):
-            return weights
-    return None
+def _saved_model(folder: Path) -> tuple[Manifest | None, bytes]:
+    try:
+        return read_model(folder)
+    except InputError:
+        return None, b""
+
+
+def _check_nothing_is_lost(folder: Path) -> None:
+    earlier, _ = _saved_model(folder)
+    is_ours = claimed_settings(folder) and (earlier is None or earlier.origin)
+    if not is_ours and (taken := [name for name in (WEIGHTS, MANIFEST, REPORT) if (folder / name).exists()]):
+        raise InputError(f"{folder / taken[0]} does not come from this search and would be lost; choose another folder")

@@ -28,6 +28,13 @@ def test_every_choice_is_described_completely_and_trains(choice):
     assert fit(parse(description, hidden=8), TASK, TrainSettings(epochs=2), 0).outcome.status == "ok"
 
 
+@pytest.mark.parametrize("estimator", ["ns", "cvd"])
+def test_the_portfolio_trains_in_sampled_batches(estimator):
+    settings = TrainSettings(epochs=2, estimator=estimator, preprocess=True, batch_size=8)
+    for choice in SPACE.portfolio:
+        assert fit(parse(SPACE.describe(choice)), TASK, settings, 0).outcome.status == "ok"
+
+
 def test_idle_decisions_leave_no_trace():
     mlp = SPACE.portfolio[0]
     idle = {"depth", "heads", "skip", "diffuse", "hops", "teleport", "draws", "temperature"}

@@ -112,6 +112,16 @@ def test_a_rerun_restores_a_lost_model(searched, tmp_path):
     assert (copy / "model.safetensors").read_bytes() == (out / "model.safetensors").read_bytes()
 
 
+def test_a_search_overwrites_no_file_that_it_did_not_write(searched, tmp_path):
+    graph, out, _ = searched
+    (tmp_path / "report.html").write_text("mine")
+    retrained = shutil.copytree(out, tmp_path / "run")
+    graphnas.load(out).save(retrained)
+    for folder in (tmp_path, retrained):
+        with pytest.raises(graphnas.InputError, match="would be lost"):
+            graphnas.search(graph, out=folder, samples=3, epochs=40, workers=1, seeds=2, categorical="city")
+
+
 @pytest.mark.parametrize(
     ("name", "change", "message"),
     [
