@@ -3,6 +3,7 @@
 Small models spend most of their time calling torch, so the back end crosses into NumPy once for each primitive.
 """
 
+import math
 from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
@@ -23,10 +24,11 @@ def array(x: Tensor) -> np.ndarray:
 
 
 def empty(*shape: int) -> np.ndarray:
-    """Wide rows come from torch, which starts them on a cache line."""
+    """Wide rows start on a cache line. torch's would too, but glibc seldom reuses the aligned blocks that it frees."""
     if shape[-1] < 32:
         return np.empty(shape, np.float32)
-    return torch.empty(shape, dtype=torch.float32, device="cpu").numpy()
+    spare = np.empty(4 * math.prod(shape) + 64, np.uint8)
+    return np.ndarray(shape, np.float32, spare, -spare.ctypes.data % 64)
 
 
 def primitive(function: Callable[..., Result]) -> Callable[..., Tensor]:
