@@ -10,15 +10,13 @@ import torch
 
 from bench import provenance
 from bench.speed.dense import DenseWork, dense_work
-from bench.speed.timing import Side, Timing, epoch_seconds, time_engine, time_peer
+from bench.speed.timing import SIDES, STYLES, Side, Timing, epoch_seconds, time_engine, time_peer
 from bench.speed.workloads import WIDEST, Case
 from graphnas.errors import InputError
 from graphnas.search.journal import Journal, Row
 from graphnas.training import device
 from graphnas.training.process import tune_process
 from graphnas.training.settings import TrainSettings
-
-STYLES = ("plain", "expert")
 
 
 class Result(Row):
@@ -64,7 +62,7 @@ class Race:
 
     def result(self, case: Case) -> Result:
         if case not in self.results:
-            timings = {side: self._time(case, side) for side in ("ours", *STYLES)}
+            timings = {side: self._time(case, side) for side in SIDES}
             self.results[case] = Result(
                 case=case,
                 timings={side: timing for side, timing in timings.items() if timing},

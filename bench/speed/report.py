@@ -6,11 +6,13 @@ from pathlib import Path
 import pandas as pd
 import seaborn as sns
 from matplotlib.figure import Figure
+from matplotlib.ticker import LogLocator
 
 from bench.report import plots
 from bench.report.formats import markdown
-from bench.speed.race import STYLES, Result
+from bench.speed.race import Result
 from bench.speed.tables import data_label, tables
+from bench.speed.timing import STYLES
 from bench.speed.workloads import WORKLOADS
 from graphnas.cli import shell
 from graphnas.errors import InputError
@@ -34,6 +36,7 @@ def plot(results: Sequence[Result]) -> Figure:
     ]
     frame = pd.DataFrame(points, columns=["work", "style", "peer", "speed-up"])
     figure, panels = plots.panels([f"Against {style} PyG" for style in STYLES], 2, 4, 3.6, sharey=True)
+    panels[1].sharex(panels[0])
     for style, panel in zip(STYLES, panels, strict=True):
         if points:
             shown = frame[frame["style"] == style]
@@ -41,10 +44,9 @@ def plot(results: Sequence[Result]) -> Figure:
             panel.legend().remove()
         panel.axhline(1, color="0.4", linewidth=1)
         panel.set(xscale="log", yscale="log", xlabel="The peer's epoch (ms)", ylabel="Speed-up")
-        panel.xaxis.set_major_formatter("{x:,g}")
-        panel.yaxis.set_major_formatter("{x:g}×")
-        panel.tick_params(which="minor", labelleft=False, labelbottom=False)
-        panel.grid(which="minor", axis="y", color="0.96")
+        panel.xaxis.set(major_locator=LogLocator(subs=(1, 3)), major_formatter="{x:,g}")
+        panel.yaxis.set(major_locator=LogLocator(subs=(1, 2, 5)), major_formatter="{x:g}×")
+        panel.minorticks_off()
     figure.legend(*panels[0].get_legend_handles_labels(), loc="outside lower center", ncols=2, frameon=False)
     return figure
 

@@ -6,11 +6,9 @@ from statistics import geometric_mean
 import pandas as pd
 
 from bench.report.section import Table
-from bench.speed.race import STYLES, Result
-from bench.speed.timing import Side
+from bench.speed.race import Result
+from bench.speed.timing import SIDES, STYLES, Side
 from bench.speed.workloads import WIDEST, WORKLOADS
-
-_SIDES: tuple[Side, ...] = ("ours", *STYLES)
 
 
 def mean_speed_up(results: Sequence[Result], style: Side) -> float:
@@ -85,14 +83,14 @@ def _dense_share(results: Sequence[Result]) -> dict[str, str]:
 def _epochs(results: Sequence[Result]) -> dict[str, str]:
     if not (complete := [result for result in results if result.is_complete]):
         return {}
-    times = {side.capitalize(): f"{1e3 * geometric_mean(r.seconds(side) for r in complete):,.1f}" for side in _SIDES}
+    times = {side.capitalize(): f"{1e3 * geometric_mean(r.seconds(side) for r in complete):,.1f}" for side in SIDES}
     return times | {f"vs {style}": f"{mean_speed_up(complete, style):.1f}×" for style in STYLES}
 
 
 def _memory(result: Result) -> dict[str, str]:
     peaks = {side: timing.peak_bytes for side, timing in result.timings.items()}
     line = {"Child": result.case.description, "Data": f"{data_label([result])} {result.case.split}"}
-    for side in _SIDES:
+    for side in SIDES:
         line[side.capitalize()] = (
             f"{peaks[side] / 1e9:.2f} GB" if side in peaks else f"over {result.peer_memory / 1e9:.1f} GB"
         )

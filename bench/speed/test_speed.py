@@ -3,9 +3,9 @@
 import pytest
 from pytest_benchmark.fixture import BenchmarkFixture
 
-from bench.speed.race import STYLES, Race
+from bench.speed.race import Race
 from bench.speed.tables import mean_speed_up
-from bench.speed.timing import Side
+from bench.speed.timing import SIDES, Side
 from bench.speed.workloads import WIDEST_CASES, Case
 
 LEAST_SPEED_UP_ON_CORA = 12
@@ -28,7 +28,7 @@ _CLOCK = _Clock()
 
 
 @pytest.mark.benchmark(timer=_CLOCK.read)
-@pytest.mark.parametrize("side", ["ours", *STYLES])
+@pytest.mark.parametrize("side", SIDES)
 def test_epoch(side: Side, case: Case, race: Race, benchmark: BenchmarkFixture) -> None:
     if not (timing := race.result(case).timings.get(side)):
         pytest.skip("the peer does not fit in memory")

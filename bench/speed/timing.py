@@ -3,7 +3,7 @@
 import re
 import statistics
 from pathlib import Path
-from typing import Literal
+from typing import Literal, get_args
 
 import torch
 from pydantic import BaseModel
@@ -16,6 +16,8 @@ from graphnas.training.loop import Epoch, fit
 from graphnas.training.settings import TrainSettings
 
 Side = Literal["ours", "plain", "expert"]
+SIDES: tuple[Side, ...] = get_args(Side)
+STYLES = SIDES[1:]
 MOST_EPOCHS = 40
 ENOUGH_SECONDS = 1.0
 
@@ -59,7 +61,8 @@ def time_peer(case: Case, style: Literal["plain", "expert"], settings: TrainSett
 
     torch.manual_seed(0)
     recipe, task = cases.parse(case.description), cases.task(case.data, case.split)
-    epochs, seconds = train(recipe, task, style, device.placement(settings).device), []
+    epochs = train(recipe, task, style, device.placement(settings).device)
+    seconds: list[float] = []
     try:
         while not is_enough(seconds, fewest=1):
             seconds.append(next(epochs).seconds)

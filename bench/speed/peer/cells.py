@@ -20,7 +20,7 @@ def _operation(name: str, width: int, expert: bool) -> nn.Module:
         return Stock(gnn.GATConv(width, width, int(name.removeprefix("gat_")), concat=False))
     return {
         "identity": lambda: Local(nn.Identity()),
-        "zeroize": _Zeroize,
+        "zeroize": lambda: _Zeroize(),
         "arma": lambda: arma(width, width, 1, "relu", expert),
         "gcn": lambda: Stock(gnn.GCNConv(width, width, cached=True)),
         "cheb": lambda: Stock(gnn.ChebConv(width, width, K=2)),
