@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from statistics import fmean
+from typing import Any
 
 import pandas as pd
 
@@ -49,6 +50,10 @@ def _seconds(cell: Cell) -> float:
     return cell.first.search_seconds or 0.0
 
 
+def _curve(cell: Cell) -> pd.Series:
+    return 100 * pd.Series(cell.first.series["val_acc"])
+
+
 def _plot(searches: Searches) -> Plot:
     columns, methods = (list(dict.fromkeys(part)) for part in zip(*searches, strict=True))
     titles = [f"{column}: {what}" for column in columns for what in ("best child so far", "winner")]
@@ -58,15 +63,15 @@ def _plot(searches: Searches) -> Plot:
         during, after = axes[2 * columns.index(column) :][:2]
         label = wording.method_name(method)
         for cell in found:
-            seconds, best = cell.first.series["seconds"], 100 * pd.Series(cell.first.series["val_acc"])
+            seconds, best = pd.Series(cell.first.series["seconds"]), _curve(cell)
             during.step([*seconds, _seconds(cell)], [*best, best.max()], where="post", color=colours[label])
-            style = {"fmt": markers[label], "color": colours[label], "label": label, "ms": 5}
+            style: dict[str, Any] = {"fmt": markers[label], "color": colours[label], "label": label, "ms": 5}
             after.errorbar(_seconds(cell), 100 * cell.scores.mean(), 100 * (cell.deviation or 0), **style)
         plots.log_x(during)
         during.set(xlabel="core-seconds", ylabel="validation accuracy (%)")
         after.set(xlabel="core-seconds", ylabel="test accuracy (%)")
-    for during in axes[::2]:  # a poor first child would flatten the part that matters
-        ends = [line.get_ydata()[-1] for line in during.lines]  # type: ignore[index]
+    for column, during in zip(columns, axes[::2], strict=True):  # poor first children would flatten the rest
+        ends = [_curve(cell).max() for key, found in searches.items() if key[0] == column for cell in found]
         during.set_ylim(min(ends) - 6, max(ends) + 1)
     plots.shared_legend(figure)
     return Plot("search-time", "One line and one point for each search. Bars are standard deviations.", figure)

@@ -54,7 +54,7 @@ def to_pyg(dataset: Dataset) -> "Data":
 
     graph, edges = dataset.graph, dataset.graph.adjacency.tocoo()
     return Data(
-        x=torch.from_numpy(graph.features.toarray() if sp.issparse(graph.features) else graph.features),
+        x=torch.from_numpy(graph.features if isinstance(graph.features, np.ndarray) else graph.features.toarray()),
         edge_index=torch.from_numpy(np.stack(edges.coords)).long(),
         edge_weight=torch.from_numpy(edges.data) if graph.is_weighted else None,
         y=torch.from_numpy(dataset.labels),

@@ -1,6 +1,6 @@
 """Propagation over many hops, decoupled from the weight matrices."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Literal
 
 import torch
@@ -28,7 +28,8 @@ class Diffusion(nn.Module):
 
     def forward(self, x: Tensor, blocks: Iterator[Block]) -> Tensor:
         """Takes one block for each hop. By Horner's rule, each hop computes only the rows that the next one reads."""
-        *nearer, farthest = self.shares if self.learned is None else self.learned.unbind()
+        shares: Sequence[float | Tensor] = self.shares if self.learned is None else self.learned.unbind()
+        *nearer, farthest = shares
         out = x * farthest
         for share in reversed(nearer):
             out = next(blocks).propagate(out, GCN)

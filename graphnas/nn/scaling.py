@@ -41,7 +41,8 @@ class ScaledLinear(nn.Module):
 
     def forward(self, field: Field, dropout: float, draws: int) -> Tensor:
         """Shaped (rows, draws, outputs), with dropout on the features drawn afresh for each draw."""
-        x, weight = field.features, self.weight
+        x = field.features
+        weight: Tensor = self.weight
         if self.scaling in ("standard", "gated"):
             if not self.deviation[0]:
                 self._measure(field.graph.features)

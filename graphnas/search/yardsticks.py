@@ -26,7 +26,7 @@ def no_graph_model(search: Search, result: SearchResult) -> tuple[str, int | Non
     trials = [trial for trial in search.logs.trials.read() if trial.status == "ok"]
     ranked = sorted(trials, key=lambda trial: (-(trial.val_score or 0.0), trial.index))
     space = ExtendedSpace(search.objective.settings.metric)
-    found = [(model.architecture, model.cut_at) for model in (result, *ranked)]
+    found = [(result.architecture, result.cut_at), *((trial.architecture, trial.cut_at) for trial in ranked)]
     starting = [(space.describe(choice), result.cut_at) for choice in space.portfolio]
     return next(model for model in (*found, *starting) if _ignores_edges(search.objective, model[0]))
 

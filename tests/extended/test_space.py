@@ -35,6 +35,13 @@ def test_the_portfolio_trains_in_sampled_batches(estimator):
         assert fit(parse(SPACE.describe(choice)), TASK, settings, 0).outcome.status == "ok"
 
 
+def test_a_class_without_training_nodes_does_not_dominate_a_balanced_loss():
+    labels = np.where(TASK.val.nodes == 29, 3, TASK.val.labels)
+    task = Task(TASK.graph, 4, TASK.train, Labelled(TASK.val.nodes, labels))
+    plain, balanced = (fit(parse(f"extended,balanced={on}"), task, TrainSettings(epochs=9), 0) for on in (0, 1))
+    assert balanced.outcome.val_loss == pytest.approx(plain.outcome.val_loss)  # the three other classes are of one size
+
+
 def test_idle_decisions_leave_no_trace():
     mlp = SPACE.portfolio[0]
     idle = {"depth", "heads", "skip", "diffuse", "hops", "teleport", "draws", "temperature"}
