@@ -49,7 +49,7 @@ def growth(nodes: int) -> dict[str, Any]:
 
 def search(nodes: int, epochs: int, workers: int) -> dict[str, Any]:
     with tempfile.TemporaryDirectory() as out:
-        flags = "--samples", 10, "--epochs", epochs, "--seeds", 1, "--workers", workers
+        flags = "--samples", 10, "--top-k", 1, "--repeats", 2, "--seeds", 1, "--epochs", epochs, "--workers", workers
         found = _watch("search", _graph(nodes), "--out", out, *flags)
     return {key: found[key] for key in ("trials", "failed", "architecture", "val_acc", "seconds", "gigabytes")}
 

@@ -164,11 +164,7 @@ def _forward(network: Network, graph: Graph, reach: Reach, plan: Plan) -> Pass:
     `propagated`, the columns that it aggregates without a weight matrix.
     """
     seconds, edge_floats, propagated, outputs = 0.0, 0.0, 0.0, [0.0]
-    first_work = (
-        SPARSE_COST * floats_per_row(graph, plan.preprocessed) / 2
-        if sp.issparse(graph.features)
-        else graph.num_features
-    )
+    first_work = floats_per_row(graph, plan.preprocessed) * (SPARSE_COST / 2 if sp.issparse(graph.features) else 1)
     for module in network.modules():
         for weight in module.parameters(recurse=False):
             if weight.dim() >= 2:

@@ -34,3 +34,8 @@ def memory_limit(settings: TrainSettings) -> int:
     if _CONTAINER_LIMIT.exists() and (limit := _CONTAINER_LIMIT.read_text().strip()).isdecimal():
         total = min(total, int(limit))
     return int(0.8 * total)
+
+
+def is_lack_of_memory(error: BaseException) -> bool:
+    """torch's CPU allocator raises a plain RuntimeError."""
+    return isinstance(error, MemoryError | torch.OutOfMemoryError) or "allocate memory" in str(error)

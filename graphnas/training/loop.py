@@ -68,8 +68,7 @@ def fit(
         try:
             return _run(Trainer(recipe, task, at, expected.plan), expected.plan, settings, keep_weights, observer)
         except (MemoryError, RuntimeError) as error:
-            # torch's CPU allocator raises a plain RuntimeError
-            if not (isinstance(error, MemoryError | torch.OutOfMemoryError) or "allocate memory" in str(error)):
+            if not device.is_lack_of_memory(error):
                 raise
             return Fit(Outcome(status="out_of_memory"))
 
@@ -95,7 +94,8 @@ class Trainer:
         self.feed = Feed(network, task, at, plan or Plan(recipe.epochs, recipe.patience), torch.initial_seed())
         self._val, self._val_labels = self.feed.exact(task.val.nodes), torch.from_numpy(task.val.labels).to(at.device)
         counts = np.bincount(task.train.labels, minlength=task.num_classes)
-        self._class_weights = at.tensor(1 / np.maximum(counts, 1)) if recipe.balanced else None
+        counts[counts == 0] = counts.max()  # a class that cannot be learned must not dominate the validation loss
+        self._class_weights = at.tensor(1 / counts) if recipe.balanced else None
 
     def train(self) -> float:
         """Take one epoch's steps, and return their mean loss."""
@@ -121,9 +121,8 @@ class Trainer:
         return self._loss(logits, self._val_labels).item(), logits
 
     def _loss(self, logits: Tensor, labels: Tensor) -> Tensor:
-        if (
-            len(logits) > 256 and logits.shape[1] < 16
-        ):  # torch vectorises along the last axis, so put the long one there
+        # torch vectorises along the last axis, so put the long one there.
+        if len(logits) > 256 and logits.shape[1] < 16:
             logits, labels = logits.t()[None], labels[None]
         return F.cross_entropy(logits, labels, self._class_weights)
 
