@@ -6,7 +6,7 @@ import time
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Argument, Option
+from typer import Argument, Exit, Option
 
 from bench import console
 from graphnas.cli import options, shell
@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 
 Out = Annotated[Path, Option(metavar="DIR", help="Rows, tables and plots go here. A rerun continues them.")]
 DryRun = Annotated[bool, Option("--dry-run", help="Print the plan and its time estimate, and stop.")]
+Folders = Annotated[list[Path], Argument(metavar="DIR...", help="Results folders, whose rows are merged.")]
+Into = Annotated[Path | None, Option("--out", metavar="DIR", help="Where to write.  [default: the first folder]")]
 _PROFILE = "smoke, quick, recorded, paper, or a TOML file of your own."
 
 
@@ -76,17 +78,54 @@ def run(
     _conduct(Campaign(out, workers, scheduler, device, time.monotonic()), cases, "run", dry_run, as_json)
 
 
-def report(
-    folders: Annotated[list[Path], Argument(metavar="DIR...", help="Results folders, whose rows are merged.")],
-    out: Annotated[Path | None, Option(metavar="DIR", help="Where to write.  [default: the first folder]")] = None,
-    as_json: options.AsJson = False,
-) -> None:
+def report(folders: Folders, out: Into = None, as_json: options.AsJson = False) -> None:
     """Make the tables, plots and verdicts from result rows alone."""
     gc.disable()  # rows hold no cycles, and scanning them again and again would take a third of the time
     from bench.folder import read_rows
     from bench.report import summary
 
     _show(summary.report(read_rows(*folders), out or folders[0]), "", as_json)
+
+
+def leaderboard(folders: Folders, out: Into = None, as_json: options.AsJson = False) -> None:
+    """Rank the methods on one HTML page, and in Markdown."""
+    from bench.folder import read_rows
+    from bench.leaderboard.pages import write_leaderboard
+
+    shell.print_summary(write_leaderboard(read_rows(*folders), out or folders[0]), as_json)
+
+
+def compare(
+    old: Annotated[Path, Argument(metavar="OLD_DIR")],
+    new: Annotated[Path, Argument(metavar="NEW_DIR")],
+    as_json: options.AsJson = False,
+) -> None:
+    """Exit 1 if the new results are worse than the old, and 2 if nothing can be compared."""
+    from bench.gate import compare as gate
+
+    comparison = gate.compare(gate.Results.read(old), gate.Results.read(new))
+    summary = comparison.summary()
+    if as_json:
+        shell.print_summary(summary, as_json)
+    else:
+        print(comparison.markdown(), end="")
+    raise Exit(1 if summary["regressions"] else 0)
+
+
+def forecast(
+    folder: Annotated[Path, Argument(metavar="DIR", help="A results folder, with its searches.")],
+    profile: Annotated[str, Option(metavar="NAME", help=_PROFILE)] = "paper",
+    cores: Annotated[list[int] | None, Option(min=1, help="May be repeated.  [default: 16, 64 and 256]")] = None,
+    as_json: options.AsJson = False,
+) -> None:
+    """Estimate a profile's time on a cluster from the times that a folder records."""
+    from bench.forecast import estimate_profile
+
+    summary = estimate_profile(folder, profile, cores or (16, 64, 256))
+    if as_json:
+        shell.print_summary(summary, as_json)
+    else:
+        print(console.forecast_text(summary))
 
 
 def show_profile(name: Annotated[str, Argument(help=_PROFILE)]) -> None:
@@ -114,5 +153,8 @@ def main() -> None:
     app.command()(reproduce)
     app.command()(run)
     app.command()(report)
+    app.command()(leaderboard)
+    app.command()(compare)
+    app.command()(forecast)
     app.command("profile")(show_profile)
     shell.run(app)

@@ -37,6 +37,15 @@ def results_text(summary: Mapping[str, Any], experiment: str) -> str:
     return "\n".join(table + [note.format(summary[key]) for key, note in notes.items() if summary.get(key)])
 
 
+def forecast_text(summary: Mapping[str, Any]) -> str:
+    lines = [(str(e["cores"]), _duration(e["seconds"]), f"{e['busy']:.0%}") for e in summary["estimates"]]
+    return (
+        f"{_table([('Cores', 'Estimate', 'Busy'), *lines])}\n"
+        f"Of the {_duration(summary['core_seconds'])} of work, {summary['recorded']:.0%} rests on recorded times and "
+        "the rest on model sizes. It assumes cores as fast as the recorded ones, and no time lost in the network."
+    )
+
+
 def _table(lines: Sequence[Sequence[str]]) -> str:
     widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
     return "\n".join("  ".join(map(str.ljust, line, widths)).rstrip() for line in lines)

@@ -1,0 +1,1 @@
+"""The leaderboard, made from rows alone."""
