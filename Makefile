@@ -1,15 +1,19 @@
-# Every target sets up .venv by itself.
+# Every target that needs .venv sets it up by itself.
 PYTHON ?= python3
 PROFILE ?= quick
 OUT ?= out
+ROWS ?= results
+IMAGE ?= graphnas
+TORCH ?= cpu
 BIN ?= .venv/bin
 INSTALL = $(BIN)/python -m pip install --quiet --constraint constraints.txt
 
 ifneq ($(wildcard ../shared/data),)
 export GRAPHNAS_DATA ?= $(abspath ../shared/data)
 endif
+DATA = $(or $(GRAPHNAS_DATA),$(HOME)/.cache/graphnas)
 
-.PHONY: reproduce test check bench lock
+.PHONY: reproduce test check bench regress reference leaderboard image docker-reproduce lock
 
 reproduce: .venv/installed
 	$(BIN)/graphnas-bench reproduce --profile $(PROFILE) --out $(OUT)
@@ -26,6 +30,27 @@ check:
 
 bench: .venv/installed-dev
 	$(BIN)/pytest bench/speed $(ARGS)
+
+regress: .venv/installed-dev
+	@$(BIN)/python -m bench.gate $(ARGS)
+
+reference: .venv/installed-dev
+	$(BIN)/python -m bench.gate --renew
+
+leaderboard: .venv/installed
+	$(BIN)/graphnas-bench leaderboard $(ROWS)
+
+image:
+	docker build --file docker/Dockerfile --tag $(IMAGE) --build-arg TORCH=$(TORCH) \
+	  --build-arg IMAGE=$(IMAGE):$$(git describe --always --dirty 2>/dev/null || echo latest) $(BUILD_FLAGS) .
+
+# The folders are made here, or the engine would make them for root.
+docker-reproduce: image
+	mkdir -p "$(OUT)" "$(DATA)"
+	docker run --rm --init --user "$$(id -u):$$(id -g)" \
+	  --volume "$$(cd "$(DATA)" && pwd):/data" --volume "$$(cd "$(OUT)" && pwd):/out" \
+	  --env GRAPHNAS_IMAGE="$(IMAGE)@$$(docker image inspect --format '{{.Id}}' $(IMAGE))" $(RUN_FLAGS) \
+	  $(IMAGE) graphnas-bench reproduce --profile $(PROFILE) --out /out $(ARGS)
 
 # Records what .venv holds, once the tests have passed with it.
 lock: test
