@@ -58,7 +58,8 @@ class Model(nn.Module):
             raise InputError(f"x must have shape (nodes, {self.manifest.features}), not {tuple(x.shape)}")
         at = self._placement(x)
         field = self._fields.get(len(x), edge_index, edge_weight, at)
-        return self.network(replace(field, features=tensors.to_rows(x, at)))
+        # A copy, since the backward pass reads the logits and the caller may change them in place.
+        return self.network(replace(field, features=tensors.to_rows(x, at))).clone()
 
     def predict(self, data: Any, **layout: Any) -> "DataFrame":
         """Each node's id, likeliest label, and that label's probability. `data` is as for `graphnas.search`."""
