@@ -59,7 +59,9 @@ def load_npz(path: Path, layout: Layout, encoding: Encoding | None) -> Dataset:
 
 def from_pyg(data: Any, layout: Layout, encoding: Encoding | None) -> Dataset:
     """`x` and the class numbers in `y` are kept as they are, so that the model fits the caller's tensors."""
-    arrays = {name: from_tensor(data[name]) for name in data.keys() if hasattr(data[name], "detach")}  # noqa: SIM118
+    given = {name: data[name] for name in data.keys()}  # noqa: SIM118
+    arrays = {name: value for name, value in given.items() if isinstance(value, np.ndarray)}
+    arrays |= {name: from_tensor(value) for name, value in given.items() if hasattr(value, "detach")}
     return _dataset("Data", arrays | {"num_nodes": data.num_nodes}, layout, encoding, as_given=True)
 
 

@@ -17,7 +17,7 @@ from graphnas.data.text import name_key
 from graphnas.errors import InputError
 
 ENDS = ("source", "target")
-NOT_WEIGHTS = {"edgeid", "index", "key", "label", "type", "edgetype", "time", "timestamp", "ts", "date", "year"}
+NOT_WEIGHTS = {"edgeid", "key", "label", "type", "edgetype", "time", "timestamp", "ts", "date", "year"}
 COLUMNS_TRIED_AS_IDS = 20
 
 

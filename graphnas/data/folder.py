@@ -26,6 +26,7 @@ from graphnas.data.text import listed
 from graphnas.errors import InputError
 
 SUFFIXES = [f"{text}{packed}" for text in (".csv", ".tsv", ".txt") for packed in ("", ".gz")] + [".parquet", ".pq"]
+LIKE_NO_LABEL = ("-1", "unknown", "unlabelled", "unlabeled")
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,7 +81,7 @@ def _fitted(tables: Tables) -> Dataset:
         encoders = fit_encoders(columns)
     encoding = Encoding(encoders=encoders, class_names=class_names, roles=roles, weight_unit=tables.weight_unit)
     dataset = _dataset(tables, encoding, lambda encoder: columns.pop(encoder.name))
-    like_blanks = [name for name in class_names if not category(name)]
+    like_blanks = [name for name in class_names if not category(name) or name.lower() in LIKE_NO_LABEL]
     notes = [f"The label {name!r} is a class. Only a blank label means unlabelled." for name in like_blanks]
     return replace(dataset, own_split=split, notes=(*dataset.notes, *split_notes, *notes))
 

@@ -12,7 +12,7 @@ from graphnas.data.encoding import Categories, Column, Encoder, Encoding
 from graphnas.data.given_split import mask_set
 from graphnas.data.layout import Layout
 from graphnas.data.limits import check_size
-from graphnas.data.roles import NODE_ROLES, find_roles, ignored, is_identifier, missing_role, require
+from graphnas.data.roles import NODE_ROLES, find_roles, ignored, is_identifier, is_like_a_label, missing_role, require
 from graphnas.data.table import Table
 from graphnas.data.text import name_key
 from graphnas.errors import InputError
@@ -64,12 +64,23 @@ def feature_columns(table: Table, roles: Mapping[str, str], layout: Layout) -> t
     spoken_for = {*map(roles.get, NODE_ROLES), *ignored(table, layout)}
 
     def is_feature(name: str) -> bool:
-        # `label_name` beside `label` would hand the model the answer.
-        return not (is_identifier(name) or mask_set(name) or _stem(name) == _stem(roles["label"]))
+        return not (is_identifier(name) or mask_set(name) or _repeats_label(table, name, roles["label"]))
 
     names = [name for name in table.columns if name not in spoken_for and (name in categorical or is_feature(name))]
     check_size(table.path, values=len(table) * len(names))
     return {name: table.words(name) if name in categorical else read_column(table, name) for name in names}, categorical
+
+
+def _repeats_label(table: Table, name: str, label: str) -> bool:
+    """`label_name`, or a `y` that numbers the classes, beside `label` would hand the model the answer."""
+    if _stem(name) == _stem(label):
+        return True
+    if not is_like_a_label(name, label) or pa.types.is_nested(table.columns[name].type):
+        return False
+    labels, values = table.text(label), table.text(name)
+    pairs = pa.table({"label": labels, "value": values}).filter(pc.not_equal(labels, ""))
+    pairs = pairs.group_by(pairs.column_names, use_threads=False).aggregate([])
+    return all(len(column.unique()) == len(pairs) for column in pairs.columns)
 
 
 def _stem(name: str) -> str:

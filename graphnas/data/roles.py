@@ -9,7 +9,7 @@ from graphnas.errors import InputError
 
 NODE_ROLES = ("id", "label", "split")
 EDGE_ROLES = ("source", "target", "weight")
-ROW_NUMBERS = {"unnamed", "unnamed0", "indexlevel0"}
+ROW_NUMBERS = {"unnamed", "unnamed0", "indexlevel0", "index", "idx"}
 """What pandas and R call the row numbers that they write."""
 
 USUAL_NAMES = {
@@ -21,7 +21,7 @@ USUAL_NAMES = {
     "weight": "weight weights edgeweight",
 }
 LESS_USUAL_NAMES = {
-    "id": "name nodename key idx index " + " ".join(ROW_NUMBERS),
+    "id": "name nodename key " + " ".join(ROW_NUMBERS),
     "label": "y category classname",
     "split": "subset partition set",
     "source": "u start head",
@@ -80,3 +80,8 @@ def ignored(table: Table, layout: Layout) -> set[str]:
 
 def is_identifier(name: str) -> bool:
     return name_key(name) in {*ROW_NUMBERS, *USUAL_NAMES["id"].split()}
+
+
+def is_like_a_label(name: str, label: str) -> bool:
+    words = name_key(label), *USUAL_NAMES["label"].split(), *LESS_USUAL_NAMES["label"].split()
+    return name_key(name).startswith(words) or name_key(name).endswith(("label", "class"))

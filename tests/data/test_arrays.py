@@ -92,3 +92,11 @@ def test_pyg_data_is_taken_as_given(form):
     assert (dataset.labels.tolist(), len(dataset.class_names)) == (Y.tolist(), 3)
     assert sp.triu(dataset.graph.adjacency).data.tolist() == [2, 3, 4]
     assert [nodes.tolist() for nodes in vars(dataset.own_split).values()] == [[0, 1], [2, 3], [4]]
+
+
+def test_numpy_arrays_in_pyg_data_count_like_tensors():
+    masks = {f"{name}_mask": SETS[0] == number for number, name in enumerate(("train", "val", "test"))}
+    dataset = load_dataset(Data(X, torch.tensor(EDGES.T), y=Y, edge_weight=np.array([2.0, 3, 3, 1, 4]), **masks))
+    np.testing.assert_array_equal(dataset.graph.features, X)
+    assert sp.triu(dataset.graph.adjacency).data.tolist() == [2, 3, 4]
+    assert dataset.own_split.test.tolist() == [4]

@@ -135,3 +135,28 @@ def test_without_features_the_structure_tells_communities_apart(files):
     assert ((features[:100, 5:] @ features[0, 5:] > 0) == (np.arange(100) < 50)).all()
     assert "structural ones are used" in dataset.notes[-1]
     np.testing.assert_array_equal(dense(load(files, nodes[["id"]], edges, encoding=dataset.encoding)), features)
+
+
+@pytest.mark.parametrize(
+    ("name", "cells", "is_used"),
+    [
+        ("label_encoded", "010101", False),
+        ("y", "737373", False),
+        ("true_class", "uvuvuv", False),
+        ("index", "012345", False),
+        ("y", "737374", True),
+        ("size", "010101", True),
+    ],
+)
+def test_row_numbers_and_copies_of_the_label_give_no_feature(files, name, cells, is_used):
+    rows = [
+        ("id", "label", "x", name),
+        *zip("abcdef", "pqpqpq", "314159", cells, strict=True),
+        ("g", "", "2", cells[0]),
+    ]
+    encoders = files.load("\n".join(map(",".join, rows))).encoding.encoders
+    assert (name in [encoder.name for encoder in encoders]) == is_used
+
+
+def test_a_label_that_may_mean_no_label_is_pointed_out(files):
+    assert "The label '-1' is a class" in files.load(files.nodes.replace("g,,", "g,-1,")).notes[-1]
