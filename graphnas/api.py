@@ -48,6 +48,8 @@ def search(
     settings are left alone.
     """
     started = time.time()
+    from pydantic import ValidationError
+
     from graphnas.search.executor import open_executor
     from graphnas.search.settings import SearchSettings, parse_duration
     from graphnas.training.settings import TrainSettings
@@ -56,8 +58,12 @@ def search(
         return {name: value for name in names if (value := options.pop(name, None)) is not None}
 
     seconds = parse_duration(budget) if isinstance(budget, str) else budget
-    settings = SearchSettings(**take(SearchSettings.model_fields), budget=seconds)
-    training = TrainSettings(**take(TrainSettings.model_fields))
+    try:
+        settings = SearchSettings(**take(SearchSettings.model_fields), budget=seconds)
+        training = TrainSettings(**take(TrainSettings.model_fields))
+    except ValidationError as error:
+        first = error.errors()[0]
+        raise InputError(f"{first['loc'][0]}={first['input']!r}: {first['msg']}") from None
     layout, shape = Layout(**take(flag.name for flag in fields(Layout))), take(("layers", "cell_nodes", "cells"))
     if options:
         raise InputError(f"graphnas.search has no option {min(options)!r}")

@@ -40,6 +40,8 @@ def search_and_save(
     _check_nothing_is_lost(folder)
     if "metric" not in training.model_fields_set:
         training = training.model_copy(update={"metric": default_metric(dataset, split)})
+    if training.metric == "roc-auc":
+        _check_both_sets_can_be_ranked(dataset, split)
 
     def keep(search: Search, result: SearchResult, run: ScoredRun, weights: Callable[[], bytes]) -> None:
         manifest = Manifest(
@@ -55,6 +57,14 @@ def search_and_save(
         write_file(folder / REPORT, render_report(dataset, split, search.logs.trials.read(), result, run).encode())
 
     return search_dataset(dataset, split, folder, executor, settings, training, keep=keep, **options)
+
+
+def _check_both_sets_can_be_ranked(dataset: Dataset, split: Split) -> None:
+    """Now, or a test set of one class would come to light only when the search is over."""
+    for role, nodes in (("validation", split.val), ("test", split.test)):
+        if len(present := np.unique(dataset.labels[nodes])) == 1:
+            name = dataset.class_names[present[0]]
+            raise InputError(f"ROC-AUC needs two classes, but every {role} node is {name!r}; choose another --metric")
 
 
 def _saved_model(folder: Path) -> tuple[Manifest | None, bytes]:

@@ -30,12 +30,25 @@ def write_model(folder: Path, manifest: Manifest, weights: bytes) -> None:
     write_record(folder / MANIFEST, manifest.model_copy(update={"weights_sha256": hashlib.sha256(weights).hexdigest()}))
 
 
+def check_replaceable(folder: Path) -> None:
+    """Other programs use these file names too."""
+    if taken := [name for name in (MANIFEST, WEIGHTS) if (folder / name).exists()]:
+        try:
+            _read_manifest(folder)
+        except (InputError, FileNotFoundError):
+            raise InputError(f"{folder / taken[0]} is not a graphnas model's and would be lost") from None
+
+
 def read_model(folder: Path) -> tuple[Manifest, bytes]:
     for name in (MANIFEST, WEIGHTS):
         if not (folder / name).is_file():
             raise InputError(f"{folder} holds no model: it has no {name}. Give the --out folder of a finished search")
-    manifest = parse_row((folder / MANIFEST).read_bytes(), Manifest, str(folder / MANIFEST))
+    manifest = _read_manifest(folder)
     weights = (folder / WEIGHTS).read_bytes()
     if hashlib.sha256(weights).hexdigest() != manifest.weights_sha256:
         raise InputError(f"{folder / WEIGHTS} is damaged or belongs to another model; rerun the search to restore it")
     return manifest, weights
+
+
+def _read_manifest(folder: Path) -> Manifest:
+    return parse_row((folder / MANIFEST).read_bytes(), Manifest, str(folder / MANIFEST))

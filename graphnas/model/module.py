@@ -15,7 +15,7 @@ from graphnas.data.layout import Layout
 from graphnas.data.load import load_dataset
 from graphnas.errors import InputError
 from graphnas.model import tensors
-from graphnas.model.manifest import MANIFEST, Manifest, read_model, write_model
+from graphnas.model.manifest import MANIFEST, Manifest, check_replaceable, read_model, write_model
 from graphnas.spaces.descriptions import parse
 from graphnas.training.batch import exact_batch
 
@@ -45,12 +45,13 @@ class Model(nn.Module):
 
     def save(self, folder: str | Path) -> None:
         """Write the model as it is now, for `graphnas.load` and `graphnas predict`."""
+        check_replaceable(folder := Path(folder).expanduser())
         state = {
             name: value.to("cpu", torch.float32 if value.is_floating_point() else value.dtype)
             for name, value in self.network.state_dict().items()
         }
         manifest = self.manifest.model_copy(update={"origin": None})
-        write_model(Path(folder).expanduser(), manifest, safetensors.torch.save(state))
+        write_model(folder, manifest, safetensors.torch.save(state))
 
     def forward(self, x: Tensor, edge_index: Tensor, edge_weight: Tensor | None = None) -> Tensor:
         """As in the search, direction is ignored, self-loops are dropped and duplicates merged. x may be sparse."""

@@ -64,9 +64,31 @@ def test_search_works_in_an_unguarded_script_and_leaves_global_state_alone(tmp_p
     assert [path.name for path in tmp_path.iterdir()] == ["script.py"]
 
 
-def test_an_unknown_option_is_named():
-    with pytest.raises(graphnas.InputError, match="no option 'sample'"):
-        graphnas.search("synthetic", sample=3)
+@pytest.mark.parametrize(
+    ("option", "message"),
+    [({"sample": 3}, "no option 'sample'"), ({"samples": 0}, "samples=0"), ({"metric": "f1"}, "metric='f1'.*macro-f1")],
+)
+def test_a_bad_option_is_named(option, message):
+    with pytest.raises(graphnas.InputError, match=message):
+        graphnas.search("synthetic", **option)
+
+
+def test_roc_auc_on_a_test_set_of_one_class_is_refused_before_any_training(tmp_path):
+    masks = {f"{name}_mask": np.arange(6) // 2 == number for number, name in enumerate(("train", "val", "test"))}
+    np.savez(tmp_path / "g.npz", x=np.eye(6), y=[0, 1, 0, 1, 1, 1], edges=[[0, 1]], **masks)
+    with pytest.raises(graphnas.InputError, match="every test node is '1'"):
+        graphnas.search(tmp_path / "g.npz", out=tmp_path / "run", metric="roc-auc", samples=1, workers=1)
+    assert not (tmp_path / "run").exists()
+
+
+@pytest.mark.parametrize("name", ["manifest.json", "model.safetensors"])
+def test_saving_replaces_only_a_model(model, name, tmp_path):
+    (tmp_path / name).write_text("{}")
+    with pytest.raises(graphnas.InputError, match="would be lost"):
+        model.save(tmp_path)
+    assert (tmp_path / name).read_text() == "{}"
+    for _ in range(2):
+        model.save(tmp_path / "model")
 
 
 def test_the_module_follows_a_changing_graph(model):
