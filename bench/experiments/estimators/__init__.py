@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from pydantic import Field, NonNegativeInt
+from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt
 
 from bench.cases import Case, parse
 from bench.experiments.estimators.curves import Curve, DropoutLast
@@ -12,7 +12,7 @@ from bench.experiments.estimators.probes import Probe
 from bench.profile import Data, Profile, Section, SplitName
 from graphnas.training.settings import TrainSettings
 
-_GCN = "first_order,gcn,sum,concat,1,32,relu,first_order,gcn,sum,avg,1,8,identity,lr=0.01"
+_GCN = "first_order,gcn,sum,concat,1,32,relu,first_order,gcn,sum,avg,1,8,identity"
 _ORDER_FANOUT = 20
 
 
@@ -24,6 +24,8 @@ class Settings(Section):
     order_seeds: NonNegativeInt
     probe_seeds: NonNegativeInt
     draws: int = Field(default=1000, ge=2, le=100_000)
+    full_batch_epochs: PositiveInt = 200
+    lr: PositiveFloat = 0.01
     dropout: float = Field(default=0.5, gt=0, lt=1)
     weight_decay: float = Field(default=5e-4, ge=0)
 
@@ -44,16 +46,18 @@ def _column(settings: Settings, data: str, split: str, first_seed: int) -> Itera
             split=split,
             method=method,
             variant=variant,
-            model=parse(_GCN, dropout=dropout, weight_decay=settings.weight_decay).description,
+            model=parse(_GCN, lr=settings.lr, dropout=dropout, weight_decay=settings.weight_decay).description,
             seeds=range(first_seed, first_seed + seeds),
             settings=limits.model_copy(update=how),
             **fields,
         )
 
     for method in METHODS:
-        if method != FULL_BATCH or split != "semi":  # so few labels make one batch anyway
+        if method != FULL_BATCH:
             yield case(Curve, method, "", settings.seeds, estimator_settings(method))
             yield case(Curve, method, NO_DROPOUT, settings.no_dropout_seeds, estimator_settings(method))
+    if split != "semi":  # so few labels make one batch anyway
+        yield case(Curve, FULL_BATCH, "", settings.seeds, {"estimator": "exact", "epochs": settings.full_batch_epochs})
     for order, method in zip(ORDERS, ("ns", "ns+pp"), strict=True):
         yield case(DropoutLast, order, "", settings.order_seeds, estimator_settings(method) | {"fanout": _ORDER_FANOUT})
     for method, variant in (("cv+pp", f"{PROBE}, {NO_DROPOUT}"), ("cv+pp", PROBE), ("cvd+pp", PROBE)):

@@ -12,6 +12,4 @@ NO_DROPOUT, PROBE = "no dropout", "probe"
 
 def estimator_settings(method: str) -> dict[str, Any]:
     """As in the paper, Exact takes the same mini-batches as the others."""
-    if method == FULL_BATCH:
-        return {"estimator": "exact"}
     return {"estimator": method.removesuffix("+pp"), "preprocess": method.endswith("+pp"), "batch_size": BATCH_SIZE}

@@ -10,7 +10,7 @@ __all__ = ["claims", "section"]
 _TEXT = (
     "A two-layer GCN of width 32, trained with each estimator of Chen, Zhu and Song (2018) at a fan-out of 2 and in "
     "batches of 1,000. PP is preprocessing. Exact takes the same batches with all neighbours; with the few labels of a "
-    "semi split, that is one full batch."
+    "semi split, that is one full batch. Elsewhere, full batches are shown too, with more epochs."
 )
 
 

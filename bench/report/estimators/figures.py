@@ -41,10 +41,13 @@ def _lines(cells: Cells, variant: str, x: str, y: str, scale: float) -> tuple[An
     figure, axes = plots.panels(list(found), 3, 3.6, 2.9)
     for panel, lines in zip(axes, found.values(), strict=True):
         for method, cell in lines.items():
+            if method == FULL_BATCH and x == "epoch":  # its epochs are of one step
+                continue
             values = scale * _mean(cell, y)
             style = {"color": _colour(method), "ls": _DASHES.get(method, "-"), "zorder": 3 if method in _DASHES else 2}
             panel.plot(values.index if x == "epoch" else _mean(cell, x), values, label=label(method), lw=1.2, **style)
         panel.set_xlabel(x)
+        panel.locator_params("x", integer=x == "epoch")
     plots.shared_legend(figure)
     return figure, axes
 
@@ -83,6 +86,10 @@ def _bars(cells: Cells) -> Plot | None:
     figure, axes = plots.panels(list(frame["panel"].unique()), 2, 5, 2.6)
     for panel, (_, part) in zip(axes, frame.groupby("panel", sort=False), strict=True):
         sns.barplot(part, x="data", y="value", hue="method", palette=palette, errorbar=None, saturation=1, ax=panel)
-        panel.set(xlabel="", ylabel="over the exact gradient's size")
+        panel.set(xlabel="", ylabel="relative size")
     plots.shared_legend(figure)
-    return Plot("estimators-gradients", "Bias and standard deviation of the first layer's gradient.", figure)
+    return Plot(
+        "estimators-gradients",
+        "Bias and standard deviation of the first layer's gradient, over the exact one's size.",
+        figure,
+    )

@@ -1,6 +1,7 @@
 """Verdicts on VR-GCN's claims. Each is judged on every real graph that has the rows for it."""
 
 from collections.abc import Callable, Sequence
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -14,6 +15,8 @@ from bench.report.estimators.lookup import DRY_PROBE, PROBE, columns, reached, t
 from bench.report.section import Claim, Verdict
 from bench.rows import Row
 from bench.statistics import Interval, difference, mean_interval
+
+_NS, _WITHIN_A_TENTH = ("ns", "ns+pp"), 1 / 1.1
 
 Measure = Callable[[Row, Cells], float]
 
@@ -51,40 +54,56 @@ def _both_ways(a: Side, b: Side) -> list[tuple[Side, Side]]:
 
 def claims(cells: Cells) -> list[Claim]:
     real = cells.where(generated=False)
-    exact, cvd, tested = Side("exact"), Side("cvd+pp"), Side("cvd+pp", PROBE, lambda row, _: row.test_acc or 0)
-    dry_biases = [
-        (_probe(f"bias {m}", "cv+pp", DRY_PROBE), _probe("bias cv+pp", "cv+pp", DRY_PROBE)) for m in ("ns", "ns+pp")
-    ]
-    errors = [
-        (_probe(f"{kind} {m}", "cv+pp"), _probe(f"{kind} cvd+pp"))
-        for kind in ("bias", "deviation")
-        for m in ("ns", "ns+pp")
-    ]
-    formulas = [
-        pair for m in ("exact", "ns", "cvd") for pair in _both_ways(_probe(f"predicted {m}"), _probe(f"measured {m}"))
-    ]
-    printed = _both_ways(_probe(f"predicted {PRINTED_CV}"), _probe(f"measured {NOISY_CV}"))
+    return [*_training(real), *_gradients(real), *_variances(real), *_test_time(real)]
+
+
+def _training(cells: Cells) -> list[Claim]:
+    exact, cvd = Side("exact"), Side("cvd+pp")
+    level = [(_loss("exact"), _loss("cv+pp"))]
+    higher = [(_loss(method), _loss("exact")) for method in (*_NS, "is+pp")]
     sooner = [(Side("exact", "", _seconds_to_target), Side("cvd+pp", "", _seconds_to_target))]
-    higher = [(_loss(method), _loss("exact")) for method in ("ns", "ns+pp", "is+pp")]
+    return [
+        _ratio("Without dropout, CV+PP ends within 10% of Exact's loss", cells, level, _WITHIN_A_TENTH),
+        _ratio("Without dropout, NS, NS+PP and IS+PP end at a higher loss than Exact", cells, higher),
+        _gap("With dropout, CVD+PP comes within a point of Exact's test accuracy", cells, [(cvd, exact)], -0.01),
+        _gap("With dropout, CVD+PP is more accurate than NS", cells, [(cvd, Side("ns"))]),
+        _gap("Dropout after the averaging (M1+PP) costs less than a point", cells, [(Side("m1+pp"), exact)], -0.01),
+        _ratio("With many labels, CVD+PP reaches the target sooner than Exact", cells.where(split="sup"), sooner),
+    ]
+
+
+def _gradients(cells: Cells) -> list[Claim]:
+    def worse_than(ours: str, variant: str, *kinds: str) -> list[tuple[Side, Side]]:
+        pairs = product(kinds, _NS)
+        return [(_probe(f"{k} {m}", "cv+pp", variant), _probe(f"{k} {ours}", ours, variant)) for k, m in pairs]
+
+    dry = worse_than("cv+pp", DRY_PROBE, "bias")
+    cv, cvd = (worse_than(ours, PROBE, "bias", "deviation") for ours in ("cv+pp", "cvd+pp"))
+    return [
+        _ratio("Without dropout, the gradients of NS and NS+PP have more bias than CV+PP's", cells, dry),
+        _ratio("With dropout, the gradients of NS and NS+PP have more bias and deviation than CV+PP's", cells, cv),
+        _ratio("With dropout, the gradients of NS and NS+PP have more bias and deviation than CVD+PP's", cells, cvd),
+    ]
+
+
+def _variances(cells: Cells) -> list[Claim]:
+    def agree(predicted: str, measured: str) -> list[tuple[Side, Side]]:
+        return _both_ways(_probe(f"predicted {predicted}"), _probe(f"measured {measured}"))
+
+    others, cv = [pair for m in ("exact", "ns", "cvd") for pair in agree(m, m)], agree(PRINTED_CV, NOISY_CV)
     return [
         _ratio(
-            "Without dropout, CV+PP ends within 10% of Exact's loss", real, [(_loss("exact"), _loss("cv+pp"))], 1 / 1.1
+            "The variances of Exact, NS and CVD are within 10% of VR-GCN's formulas", cells, others, _WITHIN_A_TENTH
         ),
-        _ratio("Without dropout, NS, NS+PP and IS+PP end at a higher loss than Exact", real, higher),
-        _gap("With dropout, CVD+PP comes within a point of Exact's test accuracy", real, [(cvd, exact)], -0.01),
-        _gap("With dropout, CVD+PP is more accurate than NS", real, [(cvd, Side("ns"))]),
-        _gap("Dropout after the averaging (M1+PP) costs less than a point", real, [(Side("m1+pp"), exact)], -0.01),
-        _ratio("Without dropout, NS and NS+PP have more biased gradients than CV+PP", real, dry_biases),
-        _ratio("With dropout, NS and NS+PP have more bias and deviation than CVD+PP", real, errors),
-        _ratio("The variances of Exact, NS and CVD are within 10% of the paper's formulas", real, formulas, 1 / 1.1),
-        _ratio("The variance of CV is within 10% of the paper's formula", real, printed, 1 / 1.1),
-        _gap("At test time, CV is within 0.1 points of Exact", real, _both_ways(_probe("test cv"), tested), -0.001),
-        _gap(
-            "At test time, NS and NS+PP are worse than Exact",
-            real,
-            [(tested, _probe(f"test {m}")) for m in ("ns", "ns+pp")],
-        ),
-        _ratio("With many labels, CVD+PP reaches the target sooner than Exact", real.where(split="sup"), sooner),
+        _ratio("The variance of CV is within 10% of VR-GCN's formula", cells, cv, _WITHIN_A_TENTH),
+    ]
+
+
+def _test_time(cells: Cells) -> list[Claim]:
+    exact = Side("cvd+pp", PROBE, lambda row, _: row.test_acc or 0)
+    return [
+        _gap("At test time, CV is within 0.1 points of Exact", cells, _both_ways(_probe("test cv"), exact), -0.001),
+        _gap("At test time, NS and NS+PP are worse than Exact", cells, [(exact, _probe(f"test {m}")) for m in _NS]),
     ]
 
 
