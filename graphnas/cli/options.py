@@ -8,7 +8,9 @@ from typer import Argument, Option
 from graphnas.errors import InputError
 
 Data = Annotated[str, Argument(metavar="DATA", help="A data set's name, a folder with nodes and edges, or an .npz.")]
-SplitName = Annotated[str | None, Option("--split", help="semi, sup or rand.  [default: the data's own]")]
+SplitName = Annotated[
+    str | None, Option("--split", help="semi, sup, rand, rand-semi or stratified.  [default: the data's own, if any]")
+]
 Epochs = Annotated[int | None, Option(min=1, help="Most epochs of one training.  [default: the model's own]")]
 Patience = Annotated[
     int | None, Option(min=0, help="Stop after this many epochs without a lower validation loss; 0 never stops early.")

@@ -31,7 +31,7 @@ def search(
     repeats: Annotated[int | None, Option(help=f"Retrainings of each.  {_GROWS.format(20)}")] = None,
     seeds: Annotated[int | None, Option(help=f"Fresh seeds that test the winner.  {_GROWS.format(10)}")] = None,
     window: Annotated[int | None, Option(help="Children proposed ahead of their rewards.  [default: 16 or 32]")] = None,
-    layers: Annotated[int | None, Option(min=1, max=64, help="Layers in the macro space.  [default: 2]")] = None,
+    layers: Annotated[int | None, Option(min=1, max=64, help="Macro or simple layers.  [default: 2]")] = None,
     grow: Annotated[bool, Option("--grow", help="Search the macro space one layer at a time.")] = False,
     cell_nodes: Annotated[int | None, Option(min=1, max=64, help="Nodes in a cell.  [default: 2]")] = None,
     cells: Annotated[int | None, Option(min=1, max=64, help="Cells in a network.  [default: 2]")] = None,

@@ -28,8 +28,12 @@ def make_space(name: str, shape: Mapping[str, int], metric: Metric = "accuracy")
         raise InputError(f"there is no space {name!r}; the spaces are {', '.join(SPACES)}")
     factory = SPACES[name.lower()]
     arguments = inspect.signature(factory).parameters.keys()
-    if unknown := shape.keys() - arguments:
-        raise InputError(f"{min(unknown)} does not apply to the {name} space")
+    for part, count in shape.items():
+        if part not in arguments:
+            others = " or ".join(other for other in SPACES if part in inspect.signature(SPACES[other]).parameters)
+            raise InputError(f"the number of {part} cannot be set in the {name} space; choose --space {others}")
+        if count < 1:
+            raise InputError(f"the number of {part} must be at least 1, not {count}")
     return factory(**shape, metric=metric) if "metric" in arguments else factory(**shape)
 
 

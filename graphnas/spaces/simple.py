@@ -40,9 +40,8 @@ class SimpleRecipe(Recipe):
 
 class SimpleSpace(Space):
     def __init__(self, layers: int = 2) -> None:
-        self.decisions = ((Decision("operation", OPERATIONS), Decision("width", (8, 16, 32, 64, 128, 256))) * layers)[
-            :-1
-        ]
+        operation, width = Decision("operation", OPERATIONS), Decision("width", (8, 16, 32, 64, 128, 256))
+        self.decisions = (operation, width) * (layers - 1) + (operation,)
 
     def describe_options(self, options: Sequence[Option]) -> str:
         return ",".join([PREFIX, *map(str, options)])

@@ -141,7 +141,15 @@ def test_bad_flags_exit_2_before_anything_is_written(tmp_path, flag, named):
     assert not (tmp_path / "out").exists()
 
 
-@pytest.mark.parametrize(("name", "shape", "named"), [("micro", {}, "macro"), ("cell", {"layers": 3}, "layers")])
+@pytest.mark.parametrize(
+    ("name", "shape", "named"),
+    [
+        ("micro", {}, "macro"),
+        ("extended", {"layers": 3}, "layers .* --space macro or simple$"),
+        ("macro", {"nodes": 3}, "nodes .* --space cell$"),
+        ("macro", {"layers": 0}, "at least 1"),
+    ],
+)
 def test_a_wrong_space_or_shape_is_named(name, shape, named):
     with pytest.raises(InputError, match=named):
         make_space(name, shape)
