@@ -1,11 +1,11 @@
 """What changed between two sets of results."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import geometric_mean
-from typing import Any, NamedTuple, Self, TypeVar
+from typing import Any, NamedTuple, Self
 
 import pandas as pd
 
@@ -24,8 +24,6 @@ _RULE = (
     f"A regression is a significant drop of over {100 * MARGIN:g} point, a significant slowdown of over {FACTOR}×, "
     "or a case that has vanished or now fails."
 )
-
-T = TypeVar("T")
 
 
 class Results(NamedTuple):
@@ -59,13 +57,13 @@ class Comparison:
 
 def compare(old: Results, new: Results) -> Comparison:
     """Laps beside the peer, where the old results have any, replace the rows' own times."""
-    before, after = ({cell.first.cell: cell for cell in cells(results.rows)} for results in (old, new))
+    before, after = ({_label(cell): cell for cell in cells(results.rows)} for results in (old, new))
     shared = [(before[key], after[key]) for key in before if key in after]
     if not shared:
         raise InputError("Nothing to compare: the two folders have no case in common.")
     if all(_obstacle(*pair) for pair in shared):
         raise InputError(f"Nothing to compare: for {_label(shared[0][0])}, {_obstacle(*shared[0])}.")
-    findings = [Finding(_label(cell), ACCURACY, *found) for cell, *found in _unmatched(before, after)]
+    findings = _unmatched(ACCURACY, before, after)
     for a, b in shared:
         findings.append(_accuracy(a, b, len(shared)))
         if a.rows and b.rows and not (old.laps or _obstacle(a, b)):
@@ -73,9 +71,9 @@ def compare(old: Results, new: Results) -> Comparison:
     return Comparison(findings + (list(_ratios(old.laps, new.laps)) if old.laps else []))
 
 
-def _unmatched(old: Mapping[Any, T], new: Mapping[Any, T]) -> list[tuple[T, Verdict, str, str]]:
-    vanished = [(old[key], Verdict.WORSE, "ran", "vanished") for key in old if key not in new]
-    return vanished + [(new[key], Verdict.NEW, "", "ran") for key in new if key not in old]
+def _unmatched(measure: str, old: Collection[str], new: Collection[str]) -> list[Finding]:
+    vanished = [Finding(case, measure, Verdict.WORSE, "ran", "vanished") for case in old if case not in new]
+    return vanished + [Finding(case, measure, Verdict.NEW, "", "ran") for case in new if case not in old]
 
 
 def _label(cell: Cell) -> str:
@@ -123,7 +121,7 @@ def _time(old: Cell, new: Cell, figures: int) -> Finding:
 
 def _ratios(old: Sequence[Laps], new: Sequence[Laps]) -> Iterator[Finding]:
     before, after = ({laps.label: laps for laps in side} for side in (old, new))
-    yield from (Finding(laps.label, RATIO, *found) for laps, *found in _unmatched(before, after))
+    yield from _unmatched(RATIO, before, after)
     for label in sorted(before.keys() & after.keys()):
         pair = before[label], after[label]
         if pair[0].architecture != pair[1].architecture:

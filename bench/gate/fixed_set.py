@@ -16,12 +16,16 @@ MODELS = {
     "appnp": "appnp,hidden=32,lr=0.1,weight_decay=0.0002",
     "arma": "arma,lr=0.03",
     "hgcn": "hgcn,hidden=16,dropout=0.3",
+    "macro": "first_order,cos,sum,concat,2,16,elu,first_order,gene-linear,sum,avg,1,8,identity,"
+    "lr=0.04,dropout=0.2,weight_decay=0.0001",
+    "cell": "1,gat_2,2,gcn,1,sage,2,sgc,add,tanh,hidden=16,lr=0.03,dropout=0.2",
+    "extended": "extended,layer=gcnii,depth=2,hidden=32,scaling=unit,diffusion=ppr,hops=4,consistency=0.3,"
+    "lr=0.03,dropout=0.2",
+}
+TIMED = {
     "macro": "first_order,gene-linear,max,concat,2,16,elu,first_order,cos,sum,avg,1,8,identity,"
     "lr=0.08,dropout=0.1,weight_decay=0.00001",
     "cell": "1,gat_2,2,cheb,1,sage,3,arma,concat,relu,hidden=8,lr=0.05,dropout=0.3",
-    "extended": "extended,layer=gcnii,depth=2,hidden=16,scaling=unit,diffusion=ppr,hops=4,consistency=0.7,lr=0.08",
-}
-TIMED = {name: MODELS[name] for name in ("macro", "cell")} | {
     "gcn": "first_order,gcn,sum,concat,1,64,relu,first_order,gcn,sum,avg,1,8,identity",
     "gat": "first_order,gat,sum,concat,8,8,elu,first_order,gat,sum,avg,1,8,identity",
 }

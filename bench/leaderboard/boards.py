@@ -98,7 +98,9 @@ def boards(rows: Iterable[Row]) -> list[Board]:
             groups[row.dataset, row.split, row.train_size or 0, repr(row.protocol)].append(row)
     datasets = wording.in_order((key[0] for key in groups), paper().datasets + paper().transfer_datasets)
     splits = wording.in_order((key[1] for key in groups), paper().splits)
-    order = sorted(groups, key=lambda key: (datasets.index(key[0]), splits.index(key[1]), *key[2:]))
+    order = sorted(
+        groups, key=lambda key: (datasets.index(key[0]), splits.index(key[1]), key[2], -len(groups[key]), key)
+    )
     return [Board(_ranked(cells(groups[key]).kept)) for key in order]
 
 
