@@ -82,7 +82,7 @@ def _bars(cells: Cells) -> Plot | None:
         return None
     frame = pd.DataFrame(records)
     palette = {label(method): _colour(method) for method in frame["method"].unique()}
-    frame["method"], frame["data"] = frame["method"].map(label), frame["data"].str.replace(" ", "\n")
+    frame["method"], frame["data"] = frame["method"].map(label), frame["data"].str.wrap(11)
     figure, axes = plots.panels(list(frame["panel"].unique()), 2, 5, 2.6)
     for panel, (_, part) in zip(axes, frame.groupby("panel", sort=False), strict=True):
         sns.barplot(part, x="data", y="value", hue="method", palette=palette, errorbar=None, saturation=1, ax=panel)
