@@ -24,6 +24,7 @@ from graphnas.errors import InputError
 from graphnas.nn.network import Network
 from graphnas.ops import Placement
 from graphnas.sampling.field import Field
+from graphnas.training.device import is_lack_of_memory
 from graphnas.training.recipe import Recipe
 from graphnas.training.scoring import logits
 from graphnas.training.settings import TrainSettings
@@ -135,7 +136,7 @@ def _blaming(name: str) -> Iterator[None]:
     try:
         yield
     except Exception as error:
-        if isinstance(error, MemoryError | torch.OutOfMemoryError) or "allocate memory" in str(error):
+        if is_lack_of_memory(error):
             raise
         frames = [f for f in traceback.extract_tb(error.__traceback__) if _is_users(f.filename)]
         place = f" ({frames[-1].filename}, line {frames[-1].lineno})" if frames else ""

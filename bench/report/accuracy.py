@@ -126,7 +126,6 @@ def listing(name: str, caption: str, cells: Iterable[Cell]) -> Table:
             "Method": wording.method_name(cell.first.method, cell.first.variant),
             "Accuracy": wording.entry(cell),
             "Model": cell.first.architecture,
-            "Epoch limit": cell.first.protocol.epochs or "the model's",
         }
         for cell in cells
     ]

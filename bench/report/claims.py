@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from bench.cells import Cell
+from bench.published import paper
 from bench.report import wording
 from bench.report.section import Claim, Verdict
 from bench.statistics import LEVEL, Interval, difference
@@ -37,6 +38,9 @@ def leads(statement: str, pairs: Mapping[str, tuple[Cell | None, Cell | None]]) 
     gaps = {name: gap for name, (a, b) in pairs.items() if a and b and (gap := difference(a, b))}
     if len(gaps) < len(pairs):
         return Claim(statement, Verdict.UNTESTED, "the entries have different protocols or splits")
+    limit = min(leader.first.protocol.epochs or paper().epochs for leader, _ in pairs.values() if leader)
+    if limit < paper().epochs:
+        return Claim(statement, Verdict.UNTESTED, f"trained for up to {limit} of the paper's {paper().epochs} epochs")
     closest = min(gaps, key=lambda name: gaps[name].mean)
     children = min(leader.children for leader, _ in pairs.values() if leader)
     found = verdict(list(gaps.values()))

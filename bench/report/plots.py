@@ -6,6 +6,7 @@ from contextlib import AbstractContextManager
 from pathlib import Path
 
 import matplotlib as mpl
+import numpy as np
 import seaborn as sns
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
@@ -75,7 +76,8 @@ def dots(panel: Axes, lines: Sequence[str], values: Mapping[str, tuple[float, fl
     if values:
         means, reaches = ([100 * value for value in part] for part in zip(*values.values(), strict=True))
         places = [lines.index(line) for line in values]
-        panel.errorbar(means, places, xerr=reaches, fmt=_MARKERS[slot], color=_PALETTE[slot], label=label, ms=5)
+        bars = np.minimum(reaches, [np.abs(means), 100 - np.array(means)])  # a few seeds can reach past 0 or 100
+        panel.errorbar(means, places, xerr=bars, fmt=_MARKERS[slot], color=_PALETTE[slot], label=label, ms=5)
 
 
 def save(figure: Figure, stem: Path) -> None:

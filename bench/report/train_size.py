@@ -57,7 +57,9 @@ def _plot(cells: Cells) -> Plot:
                 line, x="size", y="mean", label=method, color=colours[method], marker=markers[method], ax=panel
             )
             low, high = line["mean"] - 100 * line["reach"], line["mean"] + 100 * line["reach"]
-            panel.fill_between(line["size"], low, high, color=colours[method], alpha=0.12, linewidth=0)
+            panel.fill_between(
+                line["size"], low.clip(0), high.clip(upper=100), color=colours[method], alpha=0.12, linewidth=0
+            )
         panel.set(xlabel="training nodes", ylabel="test accuracy (%)")
     plots.shared_legend(figure)
     return Plot("figure3", "Mean test accuracy, with 95% intervals where there are several seeds.", figure)

@@ -82,4 +82,6 @@ def score(cell: Cell | None) -> str:
 def entry(cell: Cell | None, published: tuple[float, float] | None = None) -> str:
     """A table entry: our figure, the paper's, and what ours rests on."""
     lines = [score(cell), published and f"paper {percent(*published)}", cell and f"{seeds(cell)}, {budget(cell)}"]
+    if cell and cell.first.protocol.epochs:
+        lines.append(f"up to {count(cell.first.protocol.epochs, 'epoch')}")
     return "\n".join(line for line in lines if isinstance(line, str))

@@ -6,6 +6,7 @@ from bench.methods import BASELINES
 from bench.published import paper
 from bench.report.document import claims
 from bench.report.section import Verdict
+from bench.rows import Protocol
 
 
 def verdict(rows, words):
@@ -33,13 +34,14 @@ def test_a_columns_verdict(simulated, accuracy, children, seeds, expected):
     assert verdict(rows + simulated("graphnas", accuracy, seeds, children=children), "on Cora semi") == expected
 
 
-def test_a_lead_needs_every_baseline_and_every_seed_and_no_audit_row(simulated):
+def test_a_lead_needs_every_baseline_and_seed_in_full_and_no_audit_row(simulated):
     winner = simulated("graphnas", 0.95, children=2000)
     baselines = [row for name in BASELINES for row in simulated(name)]
     failed = simulated("graphnas", seeds=1, children=2000, seed=9, status="diverged", test_acc=None)
     audited = simulated("graphnas", 0.95, children=2000, experiment="audit")
     assert verdict(winner + baselines, "on Cora semi") == Verdict.HOLDS
-    for rows in (winner + baselines[5:], winner + baselines + failed, audited + baselines):
+    hurried = [row.model_copy(update={"protocol": Protocol(epochs=20)}) for row in winner + baselines]
+    for rows in (winner + baselines[5:], winner + baselines + failed, audited + baselines, hurried):
         assert verdict(rows, "on Cora semi") == Verdict.UNTESTED
 
 

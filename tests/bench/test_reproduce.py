@@ -13,9 +13,10 @@ import numpy as np
 import pytest
 from helpers import command, run, run_json
 
-from bench import cases
+from bench import cases, searches
 from bench.experiments.catalogue import EXPERIMENTS
 from bench.folder import logged_rows
+from bench.methods import BASELINES
 from bench.plan import make_plan
 from bench.published import paper
 from bench.reproduce import load_profile, profile_cases, profile_text
@@ -122,6 +123,18 @@ def test_the_paper_profile_has_the_papers_budget():
         (c.model.children, c.model.top_k, c.model.repeats, len(c.seeds)) for c in table if c.method == "graphnas"
     }
     assert budgets == {(2000, 5, 20, 100)}
+
+
+def test_quick_finds_its_winners_recorded_and_uses_fresh_seeds():
+    quick = profile_cases(load_profile("quick"))
+    looked_up = {case.model for case in quick if isinstance(case.model, Search) and case.model.recorded}
+    assert len(looked_up) >= 48
+    for search in looked_up:
+        winner = searches.recorded(search)
+        assert winner.search.recorded
+        assert (cases.parse(winner.architecture).tokens()[0] == search.method) == (search.method in BASELINES)
+    used = {seed for case in profile_cases(load_profile("recorded")) for seed in case.seeds}
+    assert not used & {seed for case in quick for seed in case.seeds}
 
 
 def test_no_test_node_helped_to_choose_its_model():
