@@ -42,13 +42,14 @@ def chosen_cases(
                 raise InputError(f"--set cannot change {name}, which is searched; give a description as the --method")
             stored = profile.search_for("run", data, split, name).model_copy(update={"recorded": True})
             return case(name, model=stored) if not samples and searches.recorded(stored) else case(name)
+        lowered = {key.lower(): value.lower() for key, value in settings.items()}
         if name in BASELINES:
-            return case(name, model=cases.parse(original(name, cases.dataset(data).name), **settings).description)
+            return case(name, model=cases.parse(original(name, cases.dataset(data).name), **lowered).description)
         if ":" in method:
             description = ",".join([method, *map("=".join, settings.items())])
             return case(method, OwnMethod, model=description, items=tuple(settings.items()), home=Path.cwd())
         if "," in method:
-            return case(cases.parse(method).description, model=cases.parse(method, **settings).description)
+            return case(cases.parse(method).description, model=cases.parse(method, **lowered).description)
         raise InputError(
             f"{method!r} is not a method: give one of {', '.join(LABELS)}, a description, or module:factory"
         )

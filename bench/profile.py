@@ -8,7 +8,6 @@ from bench.cases import Case
 from bench.methods import BASELINES, BEYOND_PAPER
 from bench.rows import Budget, Frozen, Search
 from graphnas.data.load import NAMES
-from graphnas.errors import InputError
 from graphnas.spaces.portfolio import PORTFOLIO
 from graphnas.training.settings import TrainSettings
 
@@ -79,8 +78,6 @@ class Profile(Frozen):
 
     def search_for(self, experiment: str, dataset: str, split: str, method: str) -> Search:
         """The search that `method` stands for. The rand splits reuse sup's, and never test on its validation nodes."""
-        if split == "stratified":
-            raise InputError("The stratified split would test on nodes that chose the winner; search with rand or sup.")
         split = "sup" if split in ("rand", "rand-semi") else split
         budgets = self.tuning if method in BASELINES else self.plus if method in BEYOND_PAPER else self.search
         budget = budgets.at(experiment, dataset, split, method).model_dump(exclude={"where"})

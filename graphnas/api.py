@@ -8,7 +8,7 @@ from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any
 
 from graphnas.data.layout import Layout
-from graphnas.errors import InputError
+from graphnas.errors import Fault, InputError
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -62,8 +62,7 @@ def search(
         settings = SearchSettings(**take(SearchSettings.model_fields), budget=seconds)
         training = TrainSettings(**take(TrainSettings.model_fields))
     except ValidationError as error:
-        first = error.errors()[0]
-        raise InputError(f"{first['loc'][0]}={first['input']!r}: {first['msg']}") from None
+        raise InputError(Fault.of(error)) from None
     layout, shape = Layout(**take(flag.name for flag in fields(Layout))), take(("layers", "cell_nodes", "cells"))
     if options:
         raise InputError(f"graphnas.search has no option {min(options)!r}")

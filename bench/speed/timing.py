@@ -67,7 +67,7 @@ def time_peer(case: Case, style: Literal["plain", "expert"], settings: TrainSett
         while not is_enough(seconds, fewest=1):
             seconds.append(next(epochs).seconds)
     except (MemoryError, RuntimeError) as error:
-        if isinstance(error, MemoryError | torch.OutOfMemoryError) or "alloc" in str(error):
+        if device.is_lack_of_memory(error):
             return None
         raise
     return Timing(epochs=seconds[1:], peak_bytes=_peak_bytes(settings))

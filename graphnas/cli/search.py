@@ -11,7 +11,7 @@ from typer import Option
 from graphnas.cli import options, shell
 from graphnas.cli.layout import with_layout_flags
 from graphnas.data.layout import Layout
-from graphnas.errors import InputError
+from graphnas.errors import Fault, InputError
 
 if TYPE_CHECKING:
     from graphnas.search.records import SearchResult
@@ -95,9 +95,8 @@ def search(
             cuts=_parse_cuts(cuts),
         )
     except ValidationError as error:
-        first = error.errors()[0]
-        flag = str(first["loc"][0]).replace("_", "-")
-        raise InputError(f"--{flag} {first['input']}: {first['msg'].removeprefix('Value error, ')}") from None
+        field, value, reason = Fault.of(error)
+        raise InputError(f"--{field.replace('_', '-')} {value}: {reason}") from None
     shape = {name: size for name, size in (("layers", layers), ("nodes", cell_nodes), ("cells", cells)) if size}
     with open_executor(workers, scheduler, device) as executor:  # first, so that workers start while torch loads here
         from graphnas.data.load import load_dataset

@@ -43,7 +43,11 @@ class EdgeTable:
         if trained_with is None:
             self._check_no_weight_is_missed([name for name in free if name not in roles.values()], roles)
         elif "weight" not in trained_with:
-            roles.pop("weight", None)
+            if "weight" in roles:
+                raise InputError(
+                    f"{table.path}: the model was trained without edge weights, so it cannot use column "
+                    f"{roles['weight']!r}. To predict without them, pass it to --ignore."
+                )
         elif "weight" not in roles:
             require(table, trained_with["weight"], "the weights that the model was trained with")
         return roles

@@ -23,7 +23,7 @@ def split_name(dataset: Dataset, name: str | None) -> str:
 
 
 def make_split(dataset: Dataset, name: str | None, seed: int) -> Split:
-    """The named split. The data's own, semi and sup are the same for every seed."""
+    """The named split. Only rand and rand-semi change with the seed."""
     name = split_name(dataset, name)
     own = dataset.own_split if name == dataset.own_split_name else None
     split = own or _SPLITS[name](dataset, seed)
@@ -85,7 +85,8 @@ def _rand_semi(dataset: Dataset, seed: int) -> Split:
 
 
 def _stratified(dataset: Dataset, seed: int) -> Split:
-    return stratified_split(dataset.labels, _shuffled(dataset, seed))
+    """One draw for all seeds, so that a winner trained again is never tested on the nodes that chose it."""
+    return stratified_split(dataset.labels, _shuffled(dataset, 0))
 
 
 _SPLITS: dict[str, Callable[[Dataset, int], Split]] = {

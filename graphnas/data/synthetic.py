@@ -8,7 +8,7 @@ from graphnas.data.build import build_graph, normalise_rows
 from graphnas.data.graph import Dataset, numbered
 from graphnas.data.limits import check_size
 from graphnas.data.splits import per_class_split, stratified_split
-from graphnas.errors import InputError
+from graphnas.errors import Fault, InputError
 
 INSIDE_COMMUNITY = 0.35
 SIGNAL = 1.5
@@ -34,9 +34,9 @@ class Shape(BaseModel):
         try:
             return cls.model_validate({key.strip(): value for key, _, value in pairs})
         except ValidationError as error:
-            first = error.errors()[0]
+            field, _, reason = Fault.of(error)
             keys = ", ".join(cls.model_fields)
-            raise InputError(f"synthetic:{items}: {first['loc'][0]}: {first['msg']}. The keys are {keys}.") from None
+            raise InputError(f"synthetic:{items}: {field}: {reason}. The keys are {keys}.") from None
 
     @property
     def name(self) -> str:

@@ -1,6 +1,7 @@
 """The cell network of GraphNAS (Gao et al. 2020, Section 3.4)."""
 
 import operator
+from collections.abc import Sequence
 from functools import reduce
 from typing import NamedTuple
 
@@ -48,12 +49,14 @@ class Cell(nn.Module):
             if state in self.levels and name in GRAPH_OPERATIONS:
                 self.operations[str(state)] = GRAPH_OPERATIONS[name](width, width)
 
-    def forward(self, inputs: dict[int, ops.Rows], field: Field) -> Tensor:
+    def forward(self, inputs: Sequence[ops.Rows | None], field: Field) -> Tensor:
         rows = field.size(self.level)
         if not self.levels:
             return ops.activate(field.placement.zeros(rows, self.width), self.shape.activation)
         states, folded = {}, {}
-        for i, x in inputs.items():
+        for i, x in enumerate(inputs):
+            if x is None or i not in self.levels:
+                continue
             x = ops.first_rows(x, field.size(self.levels[i]))
             if self._folding_pays(i, x, field):
                 folded[i] = x
@@ -115,7 +118,8 @@ class CellNetwork(Network):
         self.hops = max(level for cell in cells.values() for level in (cell.level, *cell.levels.values()))
 
     def forward(self, field: Field) -> Tensor:
-        outputs = dict.fromkeys((-2, -1), ops.dropout(field.features, self.dropout, self.training))
+        features = ops.dropout(field.features, self.dropout, self.training)
+        outputs: dict[int, ops.Rows] = {-2: features, -1: features}
         for place, cell in zip(self.places, self.cells, strict=True):
-            outputs[place] = cell({i: outputs[place - 2 + i] for i in (0, 1) if i in cell.levels}, field)
+            outputs[place] = cell([outputs.get(place - 2), outputs.get(place - 1)], field)
         return self.head(outputs[self.places[-1]])

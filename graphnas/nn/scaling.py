@@ -59,7 +59,12 @@ class ScaledLinear(nn.Module):
         mean, mean_square = (x.mean(0, dtype=np.float64) for x in (features, features**2))
         variance = np.maximum(mean_square - mean**2, 0)
         self.mean.copy_(torch.from_numpy(mean))
-        self.deviation.copy_(torch.from_numpy(np.sqrt(variance + (_SMOOTHING * variance.mean() or 1))))
+        # A column in small units must not be drowned by another's large ones.
+        peak = abs(features).max(0)
+        peak = (peak if isinstance(peak, np.ndarray) else peak.toarray()).ravel().astype(np.float64)
+        peak[peak == 0] = np.inf
+        smoothing = np.minimum(_SMOOTHING * variance.mean() or 1, peak**2)
+        self.deviation.copy_(torch.from_numpy(np.sqrt(variance + smoothing)))
 
 
 def _row_lengths(x: ops.Rows) -> Tensor:

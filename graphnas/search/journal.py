@@ -8,7 +8,7 @@ from typing import Generic, TypeVar
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
-from graphnas.errors import InputError
+from graphnas.errors import Fault, InputError
 
 
 class Row(BaseModel):
@@ -31,8 +31,8 @@ def parse_row(text: bytes, row_type: type[R], place: str) -> R:
         if not isinstance(version, int) or version <= known:
             return row_type.model_validate(fields)
     except ValidationError as error:
-        first = error.errors()[0]
-        raise InputError(f"{place} is damaged: {'.'.join(map(str, first['loc'])) or 'row'}: {first['msg']}") from None
+        field, _, reason = Fault.of(error)
+        raise InputError(f"{place} is damaged: {field or 'row'}: {reason}") from None
     except ValueError:
         raise InputError(f"{place} is damaged: it is not valid JSON") from None
     raise InputError(

@@ -42,6 +42,8 @@ def describe(settings: TrainSettings) -> str:
     text = f"Estimator: {settings.estimator}{'+pp' if settings.preprocess else ''}"
     if settings.estimator != "exact":
         text += f", fan-out {settings.fanout}"
+    if settings.preprocess:
+        text += ". Preprocessing applies only where the first layer aggregates the features linearly"
     if settings.memory_limit:
         text += f". Children that need over {settings.memory_limit / 1e9:.2g} GB are skipped; --memory sets that limit"
     return text + "."

@@ -31,9 +31,8 @@ class MacroRecipe(Recipe):
     @classmethod
     def parse(cls, tokens: Sequence[str], settings: Mapping[str, Any]) -> Self:
         if len(tokens) % 7 or len(tokens) > 7 * MAX_DEPTH:
-            raise InputError(
-                f"a macro description has seven items for each of up to {MAX_DEPTH} layers ({_ITEMS}), not {len(tokens)}"
-            )
+            layout = f"seven items for each of up to {MAX_DEPTH} layers ({_ITEMS})"
+            raise InputError(f"a macro description has {layout}, not {len(tokens)}")
         layers = [_parse_layer(*tokens[i : i + 7]) for i in range(0, len(tokens), 7)]
         if layers[-1].readout != "avg":
             raise InputError("the last layer gives one logit for each class, so its read-out must be avg")
@@ -64,7 +63,8 @@ def _parse_layer(sampling: str, coefficient: str, aggregator: str, readout: str,
 class MacroSpace(Space):
     """Networks of `layers` layers. Those in the macro description `fixed` come first and are not decided.
 
-    The last layer's width has no effect until another layer is appended, but it is decided, as in the paper.
+    The last layer's width is decided, as in the paper, but has no effect. So it is always written alike, and a search
+    can tell that two such choices are one model.
     """
 
     def __init__(self, layers: int = 2, fixed: str = "") -> None:
@@ -75,5 +75,5 @@ class MacroSpace(Space):
     def describe_options(self, options: Sequence[Option]) -> str:
         chosen: list[Any] = [options[i : i + 5] for i in range(0, len(options), 5)]
         shapes = [*self._fixed, *(LayerShape(c, a, "concat", *rest) for c, a, *rest in chosen)]
-        layers = [*(shape._replace(readout="concat") for shape in shapes[:-1]), shapes[-1]._replace(readout="avg")]
-        return MacroRecipe(layers=tuple(layers)).description
+        hidden = (shape._replace(readout="concat") for shape in shapes[:-1])
+        return MacroRecipe(layers=(*hidden, shapes[-1]._replace(readout="avg", width=8))).description

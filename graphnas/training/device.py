@@ -38,4 +38,6 @@ def memory_limit(settings: TrainSettings) -> int:
 
 def is_lack_of_memory(error: BaseException) -> bool:
     """torch's CPU allocator raises a plain RuntimeError."""
-    return isinstance(error, MemoryError | torch.OutOfMemoryError) or "allocate memory" in str(error)
+    return isinstance(error, MemoryError | torch.OutOfMemoryError) or any(
+        words in str(error) for words in ("allocate memory", "bad_alloc")
+    )

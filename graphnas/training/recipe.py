@@ -6,7 +6,7 @@ from typing import Annotated, Any, ClassVar, Self
 
 from pydantic import BaseModel, ConfigDict, Field, NonNegativeInt, PositiveInt, ValidationError
 
-from graphnas.errors import InputError
+from graphnas.errors import Fault, InputError
 from graphnas.nn.network import Network
 
 Rate = Annotated[float, Field(ge=0, lt=1)]
@@ -51,8 +51,7 @@ class Recipe(BaseModel, ABC):
         try:
             return cls(**settings, **structure)
         except ValidationError as error:
-            first = error.errors()[0]
-            raise InputError(f"{'.'.join(map(str, first['loc']))}={first['input']}: {first['msg']}") from None
+            raise InputError(Fault.of(error)) from None
 
 
 def split_description(description: str, overrides: Mapping[str, Any]) -> tuple[list[str], dict[str, Any]]:

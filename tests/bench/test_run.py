@@ -101,7 +101,6 @@ def test_a_faulty_method_is_refused_before_any_work(module, source, message):
         ("gcn", {"items": ["lr"]}, "key=value"),
         ("gcn", {"items": ["width=3"]}, "no setting 'width'"),
         ("graphnas", {"items": ["lr=1"]}, "is searched"),
-        ("graphnas", {"split": "stratified"}, "nodes that chose the winner"),
         ("gcn", {"split": "sup", "train_size": 9}, "cuts the rand split"),
     ],
 )

@@ -117,6 +117,14 @@ def test_a_saved_encoding_reads_a_grown_graph(files, mixed):
             load(files, *tables, encoding=encoding)
 
 
+def test_weights_that_a_model_cannot_use_are_refused(files, mixed):
+    nodes, edges = mixed
+    encoding = load(files, nodes, edges.drop(columns="weight")).encoding
+    with pytest.raises(InputError, match="trained without edge weights"):
+        load(files, nodes, edges, encoding=encoding)
+    assert not load(files, nodes, edges, encoding=encoding, ignore=("weight",)).graph.is_weighted
+
+
 def test_parquet_lists_are_vectors(files, mixed):
     nodes, edges = mixed
     vectors = np.random.default_rng(0).normal(size=(200, 3))

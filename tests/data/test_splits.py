@@ -32,6 +32,11 @@ def test_sets_are_disjoint_labelled_and_repeatable(name, sizes, unlabelled, seed
     np.testing.assert_array_equal(nodes, again)
 
 
+def test_the_default_split_of_a_users_graph_keeps_its_test_nodes_for_every_seed():
+    dataset = sorted_by_class([40, 40])
+    assert len({tuple(make_split(dataset, None, seed).test) for seed in range(3)}) == 1
+
+
 @pytest.mark.parametrize("name", ["rand", "rand-semi"])
 def test_fresh_test_nodes_never_chose_a_winner(name):
     dataset = load_dataset("synthetic")

@@ -23,6 +23,10 @@ def test_a_description_survives_parsing(name, data):
     assert parse(description).description == description
 
 
+def test_the_last_width_makes_no_other_model():
+    assert len({SPACES["macro"](1).describe((0, 0, 0, width, 0)) for width in range(7)}) == 1
+
+
 def test_brackets_spaces_quotes_and_capitals_are_accepted():
     assert parse(str(GAT.upper().split(","))) == parse(GAT)
 

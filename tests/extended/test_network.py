@@ -98,6 +98,14 @@ def test_scaling_matches_scaled_features(scaling, graph, dtype):
     assert_matches(build(f"scaling={scaling},diffusion=mean,hops=1"), oracle, graph, dtype)
 
 
+def test_standard_scaling_keeps_a_small_column_beside_a_huge_one():
+    features = DENSE.features.copy()
+    features[:, 0] *= 1e5
+    network = build("scaling=standard")
+    network(whole_field(type(DENSE)(features, DENSE.adjacency), 0, Placement()))
+    assert (features.std(0) / network.stem.deviation.numpy() > 0.25).all()
+
+
 def test_a_trained_network_keeps_its_statistics_on_another_graph():
     network = build("scaling=standard,norm=batch")
     network(whole_field(DENSE, 0, Placement()))
