@@ -23,4 +23,4 @@ class Fault(NamedTuple):
         return Fault(".".join(map(str, first["loc"])), first["input"], first["msg"].removeprefix("Value error, "))
 
     def __str__(self) -> str:
-        return f"{self.field}={self.value}: {self.reason}"
+        return f"{self.field}={self.value!r}: {self.reason}"
