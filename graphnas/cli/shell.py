@@ -1,6 +1,7 @@
 """What both commands do around their work: errors, exit codes and output."""
 
 import json
+import os
 import sys
 from collections.abc import Mapping
 from typing import Any
@@ -19,6 +20,8 @@ def new_app(summary: str) -> typer.Typer:
 
 def run(app: typer.Typer) -> None:
     """Run a command, turning bad input into one plain message and exit code 2."""
+    # Read when torch loads. By default its idle threads spin for so long that they hold up the kernels' threads.
+    os.environ.setdefault("GOMP_SPINCOUNT", "2000")
     try:
         app()
     except (InputError, OSError) as error:
