@@ -44,7 +44,7 @@ def plot(results: Sequence[Result]) -> Figure:
             panel.legend().remove()
         panel.axhline(1, color="0.4", linewidth=1)
         panel.set(xscale="log", yscale="log", xlabel="The peer's epoch (ms)", ylabel="Speed-up")
-        panel.xaxis.set(major_locator=LogLocator(subs=(1, 3)), major_formatter="{x:,g}")
+        panel.xaxis.set(major_locator=LogLocator(), major_formatter="{x:,g}")
         panel.yaxis.set(major_locator=LogLocator(subs=(1, 2, 5)), major_formatter="{x:g}×")
         panel.minorticks_off()
     figure.legend(*panels[0].get_legend_handles_labels(), loc="outside lower center", ncols=2, frameon=False)
