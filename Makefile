@@ -2,7 +2,7 @@
 PYTHON ?= python3
 PROFILE ?= quick
 OUT ?= out
-ROWS ?= results
+ROWS ?= $(if $(wildcard results/runs),results,$(OUT))
 IMAGE ?= graphnas
 TORCH ?= cpu
 BIN ?= .venv/bin

@@ -62,7 +62,8 @@ def search(
         settings = SearchSettings(**take(SearchSettings.model_fields), budget=seconds)
         training = TrainSettings(**take(TrainSettings.model_fields))
     except ValidationError as error:
-        raise InputError(Fault.of(error)) from None
+        name, value, reason = Fault.of(error)
+        raise InputError(f"{name}={value!r}: {reason}") from None
     layout, shape = Layout(**take(flag.name for flag in fields(Layout))), take(("layers", "cell_nodes", "cells"))
     if options:
         raise InputError(f"graphnas.search has no option {min(options)!r}")

@@ -21,6 +21,3 @@ class Fault(NamedTuple):
     def of(error: "ValidationError") -> "Fault":
         first = error.errors()[0]
         return Fault(".".join(map(str, first["loc"])), first["input"], first["msg"].removeprefix("Value error, "))
-
-    def __str__(self) -> str:
-        return f"{self.field}={self.value!r}: {self.reason}"

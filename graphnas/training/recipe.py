@@ -51,7 +51,8 @@ class Recipe(BaseModel, ABC):
         try:
             return cls(**settings, **structure)
         except ValidationError as error:
-            raise InputError(Fault.of(error)) from None
+            field, value, reason = Fault.of(error)
+            raise InputError(f"{field}={value}: {reason}") from None
 
 
 def split_description(description: str, overrides: Mapping[str, Any]) -> tuple[list[str], dict[str, Any]]:
