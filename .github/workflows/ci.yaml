@@ -53,12 +53,16 @@ jobs:
 
       - name: Leaderboard
         if: matrix.target == 'leaderboard'
-        run: make leaderboard
+        run: |
+          [ -d results/runs ] || make reproduce PROFILE=smoke
+          make leaderboard
       - uses: actions/upload-artifact@v4
         if: matrix.target == 'leaderboard'
         with:
           name: leaderboard
-          path: results/leaderboard.*
+          path: |
+            results/leaderboard.*
+            out/leaderboard.*
           if-no-files-found: error
 
   image:
