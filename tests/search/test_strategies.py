@@ -79,6 +79,13 @@ def test_a_dear_child_waits_until_the_search_has_grown(name, dear):
     assert not any(description.startswith("c") for description in asked)
 
 
+@pytest.mark.parametrize("name", GUIDED)
+def test_the_ceiling_grows_with_the_root_of_the_cost_so_far(name):
+    space = ToySpace((6,) * 4, portfolio=((0, 0, 0, 0),))
+    asked = proposals(name, space, 200, cost=lambda choice: 4.0 if choice[0] == 2 else 1.0)
+    assert 64 <= min(index for index, description in enumerate(asked) if description.startswith("c")) < 200
+
+
 @pytest.mark.parametrize(("name", "count"), [("tpe", 100), ("evolution", 100), ("surrogate", 100), ("reinforce", 1200)])
 @pytest.mark.parametrize("window", [1, 16])
 def test_learning_clearly_beats_random_search(name, count, window):

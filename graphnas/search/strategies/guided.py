@@ -9,8 +9,6 @@ from collections.abc import Iterator
 from graphnas.search.strategies.base import CostOf, Strategy
 from graphnas.spaces.space import Choice, Space
 
-CEILING_SHARE = 1 / 8
-"""A child may cost this share of all the children before it, and always as much as a typical starting point."""
 CANDIDATES = 100
 """Candidates tried for one proposal before turning to uniform draws, and again before settling for the cheapest."""
 LARGEST_LISTED_SPACE = 200_000
@@ -93,7 +91,8 @@ class Guided(Portfolio):
             return None
         preferred = itertools.islice(self.candidates() if len(self.rewards) >= self.warm_up else (), CANDIDATES)
         explored = (self._explore() for _ in range(CANDIDATES))
-        ceiling = max(self._spent * CEILING_SHARE, self._typical)
+        # Slower than the search grows, since a finalist is paid for many times over: by retrainings and by the test.
+        ceiling = max(math.sqrt(self._spent * self._typical) / 2, self._typical)
         costs = {}
         for choice in filter(self.is_new, itertools.chain(preferred, explored)):
             costs[choice] = self.cost_of(choice)
