@@ -1,12 +1,11 @@
 """The flags that describe a user's files, shared by every command that reads them."""
 
-import functools
-import inspect
-from collections.abc import Callable
+from inspect import Parameter, Signature
 from typing import Annotated, Any, Literal
 
 from typer import Option
 
+from graphnas.cli.flags import flag_group
 from graphnas.data.layout import Layout
 
 
@@ -36,20 +35,13 @@ FLAGS = dict(
 )
 
 
-def with_layout_flags(command: Callable[..., None]) -> Callable[..., None]:
-    """Give a command the flags, and pass them to its keyword-only parameter `layout`."""
+def _layout(**given: Any) -> Layout:
+    lists: dict[str, Any] = {name: tuple(given[name] or ()) for name in ("ignore", "categorical")}
+    return Layout(**given | lists)
 
-    @functools.wraps(command)
-    def flagged(**arguments: Any) -> None:
-        given = {name: arguments.pop(name) for name in FLAGS}
-        lists: dict[str, Any] = {name: tuple(given[name] or ()) for name in ("ignore", "categorical")}
-        command(**arguments, layout=Layout(**given | lists))
 
-    own = [parameter for name, parameter in inspect.signature(command).parameters.items() if name != "layout"]
-    flags = [
-        inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=getattr(Layout, name), annotation=annotation)
-        for name, annotation in FLAGS.items()
-    ]
-    flagged.__signature__ = inspect.Signature([*own, *flags])  # type: ignore[attr-defined]
-    flagged.__annotations__ = {parameter.name: parameter.annotation for parameter in (*own, *flags)}
-    return flagged
+_PARAMETERS = [
+    Parameter(name, Parameter.KEYWORD_ONLY, default=getattr(Layout, name), annotation=annotation)
+    for name, annotation in FLAGS.items()
+]
+with_layout_flags = flag_group("layout", _layout, Signature(_PARAMETERS))

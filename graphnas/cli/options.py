@@ -1,11 +1,8 @@
 """Arguments and options that several commands share."""
 
-import math
 from typing import Annotated, Literal
 
 from typer import Argument, Option
-
-from graphnas.errors import InputError
 
 Data = Annotated[str, Argument(metavar="DATA", help="A data set's name, a folder with nodes and edges, or an .npz.")]
 SplitName = Annotated[
@@ -21,19 +18,3 @@ Device = Annotated[str, Option(help="cpu, cuda or cuda:N.")]
 AsJson = Annotated[bool, Option("--json", help="Print one JSON object on standard output and nothing else.")]
 Metric = Annotated[Literal["accuracy", "macro-f1", "roc-auc"], Option(case_sensitive=False, help="What to score by.")]
 Scheduler = Annotated[str | None, Option(metavar="ADDRESS", help="Train on this Dask scheduler, not local workers.")]
-Estimator = Annotated[
-    Literal["auto", "exact", "ns", "is", "cv", "cvd"],
-    Option(case_sensitive=False, help="How to aggregate. auto is exact if that fits in memory, else cvd --preprocess."),
-]
-Fanout = Annotated[int, Option(min=1, max=10**9, help="Edges that a sampling estimator draws for each node.")]
-BatchSize = Annotated[int | None, Option(min=1, help="Training nodes in a step.  [default: all if exact, else 1000]")]
-Preprocess = Annotated[bool, Option("--preprocess", help="Aggregate the features once, if the first layer is linear.")]
-Memory = Annotated[
-    float | None, Option(min=0.001, max=1e6, metavar="GB", help="Most memory for one training, beyond the graph's.")
-]
-
-
-def in_bytes(gigabytes: float | None) -> int | None:
-    if gigabytes is not None and math.isnan(gigabytes):
-        raise InputError("--memory takes a number of gigabytes, not nan")
-    return None if gigabytes is None else round(gigabytes * 1e9)

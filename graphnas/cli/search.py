@@ -10,16 +10,19 @@ from typer import Option
 
 from graphnas.cli import options, shell
 from graphnas.cli.layout import with_layout_flags
+from graphnas.cli.training import with_training_flags
 from graphnas.data.layout import Layout
 from graphnas.errors import Fault, InputError
 
 if TYPE_CHECKING:
     from graphnas.search.records import SearchResult
+    from graphnas.training.settings import TrainSettings
 
 _GROWS = "[default: grows with the search, up to {}]"
 
 
 @with_layout_flags
+@with_training_flags
 def search(
     data: options.Data,
     out: Annotated[Path, Option(help="The folder for the logs and the model. A rerun continues the search.")],
@@ -36,8 +39,6 @@ def search(
     cell_nodes: Annotated[int | None, Option(min=1, max=64, help="Nodes in a cell.  [default: 2]")] = None,
     cells: Annotated[int | None, Option(min=1, max=64, help="Cells in a network.  [default: 2]")] = None,
     split: options.SplitName = None,
-    epochs: options.Epochs = None,
-    patience: options.Patience = None,
     child_epochs: Annotated[int | None, Option(help="--epochs for children only; finalists train in full.")] = None,
     child_patience: Annotated[int | None, Option(help="--patience for children only.")] = None,
     thrifty: Annotated[bool, Option(help="Weigh cost and stop poor children early (not reinforce or random).")] = True,
@@ -46,17 +47,12 @@ def search(
         Literal["accuracy", "macro-f1", "roc-auc"] | None,
         Option(case_sensitive=False, help="What to score by.  [default: accuracy; macro-f1 if a class has over 2/3]"),
     ] = None,
-    estimator: options.Estimator = "auto",
-    fanout: options.Fanout = 2,
-    batch_size: options.BatchSize = None,
-    preprocess: options.Preprocess = False,
-    memory: options.Memory = None,
     seed: options.Seed = 0,
     workers: options.Workers = None,
     scheduler: options.Scheduler = None,
-    device: options.Device = "cpu",
     as_json: options.AsJson = False,
     *,
+    training: "TrainSettings",
     layout: Layout,
 ) -> None:
     """Find the best network for a graph, by validation labels alone, and then test it."""
@@ -65,18 +61,7 @@ def search(
 
     from graphnas.search.executor import open_executor
     from graphnas.search.settings import SearchSettings, parse_duration
-    from graphnas.training.settings import TrainSettings
 
-    training = TrainSettings(
-        epochs=epochs,
-        patience=patience,
-        device=device.lower(),
-        estimator=estimator,
-        fanout=fanout,
-        batch_size=batch_size,
-        preprocess=preprocess,
-        memory_limit=options.in_bytes(memory),
-    )
     if metric:
         training = training.model_copy(update={"metric": metric})
     try:
@@ -98,7 +83,8 @@ def search(
         field, value, reason = Fault.of(error)
         raise InputError(f"--{field.replace('_', '-')} {value}: {reason}") from None
     shape = {name: size for name, size in (("layers", layers), ("nodes", cell_nodes), ("cells", cells)) if size}
-    with open_executor(workers, scheduler, device) as executor:  # first, so that workers start while torch loads here
+    # First, so that the workers start while torch loads here.
+    with open_executor(workers, scheduler, training.device) as executor:
         from graphnas.data.load import load_dataset
         from graphnas.data.splits import make_split
         from graphnas.model.job import search_and_save

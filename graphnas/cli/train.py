@@ -9,11 +9,13 @@ from typer import Option
 from graphnas.cli import options
 from graphnas.cli.layout import with_layout_flags
 from graphnas.cli.shell import print_summary
+from graphnas.cli.training import with_training_flags
 from graphnas.data.layout import Layout
 from graphnas.errors import InputError
 
 if TYPE_CHECKING:
     from graphnas.training.outcome import Outcome
+    from graphnas.training.settings import TrainSettings
 
 _FAILURES = {
     "diverged": "the training diverged: its loss is not finite. Try a lower --lr",
@@ -22,6 +24,7 @@ _FAILURES = {
 
 
 @with_layout_flags
+@with_training_flags
 def train(
     data: options.Data,
     arch: Annotated[str, Option(metavar="DESCRIPTION", help="The model, such as 1,gcn,2,gat_4,add,relu,hidden=64.")],
@@ -30,20 +33,13 @@ def train(
     lr: Annotated[float | None, Option(help="Adam's learning rate.")] = None,
     dropout: Annotated[float | None, Option(help="Dropout rate.")] = None,
     weight_decay: Annotated[float | None, Option(help="L2 rate.")] = None,
-    epochs: options.Epochs = None,
-    patience: options.Patience = None,
     metric: options.Metric = "accuracy",
-    estimator: options.Estimator = "auto",
-    fanout: options.Fanout = 2,
-    batch_size: options.BatchSize = None,
-    preprocess: options.Preprocess = False,
-    memory: options.Memory = None,
     seeds: Annotated[int, Option(min=1, help="Train this many times, with seeds counting up from --seed.")] = 1,
     seed: options.Seed = 0,
     workers: Annotated[int | None, Option(min=1, help="Cores to use.  [default: all usable ones]")] = None,
-    device: options.Device = "cpu",
     as_json: options.AsJson = False,
     *,
+    training: "TrainSettings",
     layout: Layout,
 ) -> None:
     """Train one described model and score it at its epoch of lowest validation loss.
@@ -56,21 +52,10 @@ def train(
     from graphnas.training.cost import estimate
     from graphnas.training.process import tune_process
     from graphnas.training.scoring import train_and_test
-    from graphnas.training.settings import TrainSettings
 
     tune_process(workers)
     recipe = parse(arch, hidden=hidden, lr=lr, dropout=dropout, weight_decay=weight_decay)
-    settings = TrainSettings(
-        epochs=epochs,
-        patience=patience,
-        metric=metric,
-        device=device,
-        estimator=estimator,
-        fanout=fanout,
-        batch_size=batch_size,
-        preprocess=preprocess,
-        memory_limit=options.in_bytes(memory),
-    )
+    settings = training.model_copy(update={"metric": metric})
     dataset = load_dataset(data, layout)
     outcomes = []
     for run in range(seed, seed + seeds):
@@ -79,7 +64,8 @@ def train(
         plan = estimate(recipe, task, settings).plan
         if run == seed:
             unused = " The first layer is not a linear aggregation, so nothing is preprocessed."
-            print(f"Estimator: {plan}.{unused if preprocess and not plan.preprocessed else ''}", file=sys.stderr)
+            note = unused if settings.preprocess and not plan.preprocessed else ""
+            print(f"Estimator: {plan}.{note}", file=sys.stderr)
         outcome = train_and_test(recipe, task, dataset.labelled(parts.test), settings, run)
         if outcome.status != "ok":
             raise InputError(f"with seed {run}, {_FAILURES[outcome.status]}")
