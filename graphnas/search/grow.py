@@ -9,7 +9,7 @@ from graphnas.search.folder import claim, write_record
 from graphnas.search.objective import Objective
 from graphnas.search.records import RESULT, SearchResult
 from graphnas.search.settings import SearchSettings
-from graphnas.spaces.macro import MacroSpace
+from graphnas.spaces.macro import MacroRecipe, MacroSpace
 from graphnas.spaces.space import Option, Space
 
 
@@ -17,14 +17,14 @@ class NextLayer(Space):
     """One more layer on a macro description, and the width of the layer before it, which until now was the output's."""
 
     def __init__(self, kept: str) -> None:
-        self._tokens = kept.split(",")
+        self._kept = MacroRecipe.parse(kept.split(","), {}).layers
         layer = MacroSpace(layers=1).decisions
         self.decisions = (next(decision for decision in layer if decision.name == "width"), *layer)
 
     def describe_options(self, options: Sequence[Option]) -> str:
-        *head, _, activation = self._tokens
-        kept = ",".join([*head, str(options[0]), activation])
-        return MacroSpace(layers=len(self._tokens) // 7 + 1, fixed=kept).describe_options(options[1:])
+        *lower, last = self._kept
+        fixed = (*lower, last._replace(width=int(options[0])))
+        return MacroSpace(len(fixed) + 1, fixed).describe_options(options[1:])
 
 
 def grow(

@@ -61,15 +61,14 @@ def _parse_layer(sampling: str, coefficient: str, aggregator: str, readout: str,
 
 
 class MacroSpace(Space):
-    """Networks of `layers` layers. Those in the macro description `fixed` come first and are not decided.
+    """Networks of `layers` layers. The `fixed` ones come first and are not decided.
 
     The last layer's width is decided, as in the paper, but has no effect. So it is always written alike, and a search
     can tell that two such choices are one model.
     """
 
-    def __init__(self, layers: int = 2, fixed: str = "") -> None:
-        tokens = fixed.split(",")
-        self._fixed = [_parse_layer(*tokens[i : i + 7]) for i in range(0, len(tokens) - 6, 7)]
+    def __init__(self, layers: int = 2, fixed: Sequence[LayerShape] = ()) -> None:
+        self._fixed = fixed
         self.decisions = _DECISIONS * (layers - len(self._fixed))
 
     def describe_options(self, options: Sequence[Option]) -> str:

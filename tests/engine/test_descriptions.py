@@ -37,7 +37,7 @@ def test_overrides_replace_settings():
 
 
 def test_growing_keeps_the_fixed_layers_and_decides_only_the_last():
-    space = SPACES["macro"](3, fixed=GAT)
+    space = SPACES["macro"](3, fixed=parse(GAT).layers)
     assert space.describe((0,) * 5) == GAT.replace("avg", "concat") + ",first_order,const,sum,avg,1,8,sigmoid"
 
 
