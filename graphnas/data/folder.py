@@ -71,7 +71,10 @@ def _fitted(tables: Tables) -> Dataset:
     for name in tables.layout.ignore:
         if not (nodes.find(name) or tables.edges.find(name)):
             raise InputError(f"Neither {nodes.path} nor {tables.edges.path} has a column {name!r} for --ignore.")
-    class_names = find_classes(tables.labels, nodes.path, lambda bad, why: nodes.error(bad, roles["label"], why))
+    are_categories = roles["label"] in map(nodes.find, tables.layout.categorical)
+    class_names = find_classes(
+        tables.labels, nodes.path, lambda bad, why: nodes.error(bad, roles["label"], why), are_categories
+    )
     labels = class_numbers(tables.labels, class_names)
     check_no_totals(nodes, roles["id"], (labels == UNLABELLED) & (np.diff(tables.adjacency.indptr) == 0))
     split, split_notes = _given_split(tables, labels)

@@ -1,5 +1,6 @@
 """A split that comes with the user's data."""
 
+import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -25,6 +26,12 @@ def mask_set(name: str) -> str | None:
     return next((role for role, words in SETS.items() if key in (f"{word}mask" for word in words)), None)
 
 
+def _index_set(name: str) -> str | None:
+    """The set that an array called `train_idx`, `idx_val` or the like lists."""
+    match = re.fullmatch("(?:idx|index)(.+)|(.+?)(?:idx|index|indices)", name_key(name))
+    return next((role for role, words in SETS.items() if match and (match[1] or match[2]) in words), None)
+
+
 def masks_from_column(table: Table, name: str) -> Masks:
     words = table.words(name)
     spelt = np.array([fold(value) for value in words.values], object)
@@ -35,9 +42,14 @@ def masks_from_column(table: Table, name: str) -> Masks:
 
 
 def masks_from_arrays(arrays: Mapping[str, Any], nodes: int, index: int, subject: object) -> tuple[Masks, list[str]]:
-    """Masks of shape (nodes,), or number `index` of several, with a note on the choice."""
+    """Masks of shape (nodes,), or number `index` of several, with a note on the choice; or lists of node numbers."""
     masks, notes = {}, []
     for name in arrays:
+        if (role := _index_set(name)) and role not in map(mask_set, arrays):
+            listed = np.asarray(arrays[name])
+            if listed.ndim != 1 or listed.dtype.kind not in "iu" or ((listed < 0) | (listed >= nodes)).any():
+                raise InputError(f"{subject}: {name} must be one list of node numbers from 0 to {nodes - 1}.")
+            masks[role] = np.bincount(listed.astype(np.int64), minlength=nodes) > 0
         if role := mask_set(name):
             given = np.atleast_2d(arrays[name])
             given = given if given.shape[1] == nodes else given.T

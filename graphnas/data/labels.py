@@ -15,14 +15,15 @@ from graphnas.errors import InputError
 
 MOST_FRACTIONAL_CLASSES = 10
 FEW_CLASSES = 20
+WHOLE = re.compile(r"-?(0|[1-9][0-9]*)([.,]0+)?")
 FRACTION = re.compile(r"[+-]?\d*[.,]\d*[1-9]\d*(e[+-]?\d+)?", re.IGNORECASE)
 
 Blame = Callable[[np.ndarray, str], InputError]
 """Makes the error for the first of the marked nodes, given the rest of the sentence."""
 
 
-def find_classes(labels: Words, subject: object, blame: Blame) -> tuple[str, ...]:
-    """The class names in order. A blank label is no class."""
+def find_classes(labels: Words, subject: object, blame: Blame, are_categories: bool = False) -> tuple[str, ...]:
+    """The class names in order. A blank label is no class. `are_categories` is the user's word that none measures."""
     sizes: Counter[str] = Counter()
     spellings: dict[str, str] = {}
     for value, size in sorted(zip(labels.values, np.bincount(labels.codes).tolist(), strict=True), reverse=True):
@@ -30,7 +31,7 @@ def find_classes(labels: Words, subject: object, blame: Blame) -> tuple[str, ...
     sizes.pop("", None)
     if not sizes:
         raise InputError(f"{subject} has no labels, so there is nothing to learn from.")
-    for check in (_only_one, _continuous, _several, _misspelt):
+    for check in (_only_one, *(() if are_categories else (_continuous, _counted)), _several, _misspelt):
         if fault := check(sizes):
             name, problem = fault
             raise blame(labels.codes == labels.values.index(name), problem)
@@ -63,6 +64,23 @@ def _continuous(sizes: dict[str, int]) -> tuple[str, str] | None:
         f"is one of {len(sizes):,} different labels on {labelled:,} nodes, so the label looks continuous, or like a "
         "name. Only classes can be predicted: group the values, or choose another column with --label-column."
     )
+
+
+def _counted(sizes: dict[str, int]) -> tuple[str, str] | None:
+    """Many whole numbers, such as ages or prices. Class numbers start at 0 or 1 and leave few gaps."""
+    if len(sizes) <= FEW_CLASSES or not all(map(WHOLE.fullmatch, sizes)):
+        return None
+    lowest, *_, highest = sorted(sizes, key=_number)
+    if -1 <= _number(lowest) <= 1 and _number(highest) < 2 * len(sizes):
+        return None
+    return highest, (
+        f"is one of {len(sizes):,} different numbers from {lowest} to {highest}, so the label looks continuous. If "
+        "they are classes, number them from 0 or pass the label's column to --categorical; if not, group the values."
+    )
+
+
+def _number(whole: str) -> float:
+    return float(whole.replace(",", "."))
 
 
 def _several(sizes: dict[str, int]) -> tuple[str, str] | None:

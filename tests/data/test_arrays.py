@@ -44,6 +44,13 @@ def test_one_of_several_splits_is_chosen(npz):
         npz(Layout(split_index=2), **masks)
 
 
+@pytest.mark.parametrize("form", ["{}_idx", "idx_{}", "{}_indices"])
+def test_a_split_may_list_its_nodes(npz, form):
+    sets = {"train": [4, 1], "valid": [0], "test": [2]}
+    split = npz(**{form.format(name): nodes for name, nodes in sets.items()}).own_split
+    assert (split.train.tolist(), split.val.tolist(), split.test.tolist()) == ([1, 4], [0], [2])
+
+
 def test_a_saved_encoding_needs_no_labels_but_the_same_width(npz):
     trained = npz()
     later = npz(encoding=trained.encoding, node_labels=None, node_features=np.vstack([X, X * 9]))
@@ -67,6 +74,7 @@ def test_a_saved_encoding_needs_no_labels_but_the_same_width(npz):
         ({"weights": -np.ones(5)}, "one weight from 0"),
         ({"adj_data": np.ones(5)}, "incomplete or damaged"),
         ({"train_mask": SETS[0] < 2, "val_mask": SETS[0] > 0}, "node 2 is in more than one"),
+        ({"train_idx": [0, 6]}, "train_idx must be one list of node numbers from 0 to 5"),
         ({"layout": Layout(label_column="y")}, "only --ignore and --split-index apply"),
     ],
 )

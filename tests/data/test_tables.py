@@ -53,6 +53,24 @@ def test_other_forms_read_alike(files, form):
     assert content(files.load(*map(SAVED_AS[form], (files.nodes, files.edges)))) == content(files.load())
 
 
+def numbered_labels(labels):
+    return "id,label\n" + "".join(f"{i},{label}\n" for i, label in enumerate(list(labels) * 5)), "source,target\n0,1"
+
+
+@pytest.mark.parametrize("labels", [range(18, 80), range(0, 3000, 100), [f"{age}.0" for age in range(18, 80)]])
+def test_many_whole_numbers_are_classes_only_on_request(files, labels):
+    with pytest.raises(InputError, match=r"line \d+.*looks continuous.*--categorical"):
+        files.load(*numbered_labels(labels))
+    assert len(files.load(*numbered_labels(labels), categorical=("Label",)).class_names) == len(labels)
+
+
+@pytest.mark.parametrize(
+    "labels", [range(40), [1, *range(5, 48)], range(2000, 2020), [f"{i:03}" for i in range(5, 40)]]
+)
+def test_class_numbers_and_codes_are_not_taken_for_measures(files, labels):
+    assert len(files.load(*numbered_labels(labels)).class_names) == len(labels)
+
+
 def test_gzip_and_parquet_read_alike(files, tmp_path):
     (folder := tmp_path / "other").mkdir()
     pd.read_csv(io.StringIO(files.nodes), index_col="id").to_parquet(folder / "Nodes.PARQUET")
