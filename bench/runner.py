@@ -16,6 +16,7 @@ from bench.folder import row_log
 from bench.plan import Entry, Plan
 from bench.rows import Search
 from graphnas.data.graph import Dataset
+from graphnas.errors import InputError
 from graphnas.search.executor import Executor, WorkerDied
 from graphnas.search.progress import Meter
 
@@ -38,6 +39,7 @@ class Runner:
         self._waiting = sorted(plan.searches, key=plan.searches.__getitem__)
         self._searches: dict[Search, Future] = {}
         self._seconds_trained, self.written = 0.0, 0
+        self._faults: list[str] = []
 
     def run(self, deadline: float) -> None:
         """Work until all is done or `time.monotonic()` passes the deadline, then close the executor."""
@@ -53,6 +55,8 @@ class Runner:
         finally:
             self._executor.close()
             self._threads.shutdown()
+        if self._faults:
+            raise InputError("\n".join([*self._faults, "The rows of all other entries are stored."]))
 
     def _start_searches(self) -> None:
         """Cheapest first, and one more at a time than there are workers, whose number may grow on a cluster."""
@@ -85,8 +89,12 @@ class Runner:
         future.add_done_callback(self._finished.put)
 
     def _searched(self, search: Search, future: Future) -> None:
-        winner, trials = future.result()
         self._start_searches()
+        try:
+            winner, trials = future.result()
+        except InputError as error:  # hours of other work should not end with it
+            self._faults.append(f"The {search.method} search on {search.dataset} {search.split} failed: {error}.")
+            return
         for waiting in self._plan.trainings:
             if waiting.search == search:
                 entry = waiting.with_winner(winner)

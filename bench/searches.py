@@ -39,15 +39,15 @@ def recorded(search: Search) -> Winner | None:
 def run(search: Search, out: Path, executor: Executor, device: str) -> tuple[Winner, list[Trial]]:
     training = TrainSettings(epochs=search.finalist_epochs, device=device)
     objective = Objective(cases.task(search.dataset, search.split, search.seed), training, parse=cases.parse)
-    result = run_search(_space(search), objective, _settings(search), _folder(search, out), executor)
+    result = run_search(_space(search), objective, _settings(search), folder(search, out), executor)
     # The search's own clock would include the time that other searches held the workers.
-    children, finalists = trials(search, out), Logs(_folder(search, out)).finalists.read()
+    children, finalists = trials(search, out), Logs(folder(search, out)).finalists.read()
     seconds = sum(training.seconds for training in (*children, *finalists))
     return Winner(search=search, architecture=result.architecture, seconds=seconds), children
 
 
 def trials(search: Search, out: Path) -> list[Trial]:
-    return read_trials(_folder(search, out))
+    return read_trials(folder(search, out))
 
 
 def share_done(search: Search, out: Path) -> float:
@@ -96,6 +96,6 @@ def _space(search: Search) -> Space:
     return tuning_space(search.method, cases.dataset(search.dataset).name)
 
 
-def _folder(search: Search, out: Path) -> Path:
+def folder(search: Search, out: Path) -> Path:
     name = re.sub(r"[^\w+-]", "-", f"{cases.dataset(search.dataset).name}-{search.split}-{search.method}")
     return out / "searches" / f"{name}-{digest(search.model_dump_json(exclude_defaults=True))}"

@@ -241,3 +241,16 @@ def test_searches_overlap_once_workers_join_and_a_dead_worker_costs_one_row(prof
         (3, "ok"),
     }
     assert make_plan(chosen, tmp_path).rows_left == 6
+
+
+def test_a_search_that_fails_costs_only_its_own_entries(profile, tmp_path):
+    chosen, executor = profile_cases(load_profile(profile())), InProcess()
+    plan = make_plan(chosen, tmp_path)
+    broken = searches.folder(next(search for search in plan.searches if search.method == "gcn"), tmp_path)
+    with (
+        claim(broken, {}),
+        open_meter(Clock(time.time(), None), False) as meter,
+        pytest.raises(InputError, match=r"The gcn search on .* failed: .* in use"),
+    ):
+        Runner(plan, executor, "cpu", meter).run(math.inf)
+    assert {row.method for row in logged_rows(tmp_path)} == {"graphnas-s", "graphnas"}
