@@ -3,7 +3,7 @@
 from bench.cells import Cells
 from bench.methods import BASELINES
 from bench.published import paper
-from bench.report import wording
+from bench.report import gains, wording
 from bench.report.accuracy import Grid
 from bench.report.claims import leads
 from bench.report.section import Claim, Section
@@ -13,7 +13,8 @@ def section(cells: Cells) -> Section:
     grid = Grid.of(cells, paper().datasets, paper().splits, paper().methods, paper().accuracy)
     caption = f"The paper's Table 3, whose searches tried {paper().children:,} children and ran {paper().seeds} seeds."
     text = "The rand columns draw a split for each seed and reuse the winners and tunings of sup."
-    return Section("Table 3", text, [grid.table("table3", caption)], [grid.plot("table3", 3)])
+    tables = [grid.table("table3", caption), *gains.tables("table3", cells)]
+    return Section("Table 3", text, tables, [grid.plot("table3", 3)])
 
 
 def claims(cells: Cells) -> list[Claim]:

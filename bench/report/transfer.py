@@ -3,7 +3,7 @@
 from bench.cells import Cells
 from bench.methods import BASELINES
 from bench.published import paper
-from bench.report import wording
+from bench.report import gains, wording
 from bench.report.accuracy import Grid
 from bench.report.claims import leads
 from bench.report.section import Claim, Section
@@ -14,11 +14,13 @@ _RELEASED_BASELINES = ("arma", "appnp")
 def section(cells: Cells) -> Section:
     grid = Grid.of(cells, paper().transfer_datasets, cells.values("split"))
     text = (
-        "Each sup winner is retrained unchanged. rand holds out 500 validation and 500 test nodes; rand-semi trains on "
-        "20 labels per class. The paper's own transfer figures were not available to this project."
+        "Each sup winner is retrained unchanged, and a method marked afresh searches the graph itself. rand holds out "
+        "500 validation and 500 test nodes; rand-semi trains on 20 labels per class. "
+        "The paper's own transfer figures were not available to this project."
     )
     across = max(2, len(cells.values("split")))
-    return Section("Transfer", text, [grid.table("transfer", "Transfer.")], [grid.plot("transfer", across)])
+    tables = [grid.table("transfer", "Transfer."), *gains.tables("transfer", cells, "afresh")]
+    return Section("Transfer", text, tables, [grid.plot("transfer", across)])
 
 
 def claims(cells: Cells) -> list[Claim]:

@@ -63,10 +63,19 @@ def test_the_papers_epoch_limit_does_not_cut_the_extended_searches():
 
 def test_rows_beyond_the_paper_are_marked_and_explained(simulated):
     plain = simulated("gcn")
-    without, (table,) = (table3.section(cells(rows)).tables for rows in (plain, plain + simulated("graphnas+")))
+    without, (table, _) = (table3.section(cells(rows)).tables for rows in (plain, plain + simulated("graphnas+")))
     assert [name for name in table.shown["Method"] if "‡" in name] == ["GraphNAS+ ‡"]
     assert "tuned on these very graphs" in table.caption
     assert "‡" not in without[0].caption
+
+
+def test_the_gain_is_over_the_best_baseline_and_over_the_portfolio(simulated):
+    scores = {"gcn": 0.80, "appnp": 0.83, "graphnas": 0.9, "portfolio": 0.84, "graphnas+": 0.85}
+    rows = [row for method, score in scores.items() for row in simulated(method, test_acc=score)]
+    rows += simulated("gat", dataset="pubmed")
+    (line,) = table3.section(cells(rows)).tables[1].shown.to_dict("records")
+    assert line["Best baseline"].startswith("APPNP, of 2\n83.0")
+    assert (line["Lead over it"][:4], line["Lead over the portfolio"][:4]) == ("+2.0", "+1.0")
 
 
 def test_the_spread_is_between_search_seeds(simulated):

@@ -1,0 +1,43 @@
+"""What GraphNAS+ gains in each column, over the best baseline and over its own starting points."""
+
+import pandas as pd
+
+from bench.cells import Cell, Cells
+from bench.methods import BASELINES, LABELS
+from bench.report import wording
+from bench.report.accuracy import Grid
+from bench.report.section import Table
+from bench.statistics import difference
+
+_CAPTION = (
+    f"The lead of {LABELS['graphnas+']} in points, with 95% intervals. The best baseline is the one with the highest "
+    "test accuracy in its column, a choice that favours the baselines."
+)
+
+
+def tables(name: str, cells: Cells, variant: str = "") -> list[Table]:
+    """One table, or none if no column has a GraphNAS+ entry of this variant."""
+    grid, lines = Grid.of(cells), []
+    scored = {key: cell for key, cell in grid.cells.items() if cell.rows}
+    for column, title in grid.columns.items():
+        if not (plus := scored.get((column, ("graphnas+", variant)))):
+            continue
+        baselines = [cell for method in BASELINES if (cell := scored.get((column, (method, ""))))]
+        best = max(baselines, key=lambda cell: cell.scores.mean(), default=None)
+        rival = f"{LABELS[best.first.method]}, of {len(baselines)}\n{wording.entry(best)}" if best else "not run"
+        lines.append(
+            {
+                "Data": title,
+                LABELS["graphnas+"]: wording.entry(plus),
+                "Best baseline": rival,
+                "Lead over it": _lead(plus, best),
+                "Lead over the portfolio": _lead(plus, scored.get((column, ("portfolio", variant)))),
+            }
+        )
+    return [Table(f"{name}-gains", _CAPTION, pd.DataFrame(lines))] if lines else []
+
+
+def _lead(ours: Cell, theirs: Cell | None) -> str:
+    if theirs is None:
+        return "not run"
+    return wording.span(gap) if (gap := difference(ours, theirs)) else "not comparable"
