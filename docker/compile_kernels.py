@@ -3,10 +3,10 @@
 import gc
 import sys
 
+from bench.cases import parse
 from graphnas.data.load import load_dataset
 from graphnas.data.splits import make_split
 from graphnas.ops.cpu.jit import Kernel
-from graphnas.spaces.descriptions import parse
 from graphnas.training.loop import fit
 from graphnas.training.settings import TrainSettings
 
@@ -16,6 +16,7 @@ TRAININGS = (
     ("first_order,gene-linear,max,concat,2,64,elu,first_order,gat,mlp,avg,2,8,tanh", {}),
     ("1,gat_2,2,cheb,add,relu,hidden=256", {}),
     ("extended,layer=cos,node_dropout=0.5,input_dropout=0.5,diffusion=ppr,consistency=1.0", {}),
+    ("hgcn", {}),
     (GCN, {"estimator": "cvd", "preprocess": True}),
     (GCN, {"estimator": "is"}),
 )

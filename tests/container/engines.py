@@ -52,6 +52,9 @@ class Buildah:
         flags = [f"--volume={volume}" for volume in volumes] + ([f"--user={user}"] if user else [])
         container = _buildah("from", "--pull-never", TAG)
         try:
+            # Unlike Docker, buildah lets an image's VOLUME hide what the caller mounts there.
+            for volume in volumes:
+                _buildah("config", f"--volume={volume.split(':')[1]}-", container)
             return _buildah("run", *flags, container, "--", *entrypoint, *command)
         finally:
             _buildah("rm", container)
