@@ -1,17 +1,12 @@
 """Memory and time on a generated graph of a million nodes. Run it as `python -m bench.speed.large_search`."""
 
-import json
-import sys
 import tempfile
-import time
-from contextlib import suppress
-from pathlib import Path
 from typing import Annotated, Any
 
-import psutil
 import typer
 
 from bench import provenance
+from bench.command import watch
 from graphnas.cli import options, shell
 
 GCN = "first_order,gcn,sum,concat,1,64,relu,first_order,gcn,sum,avg,1,8,identity,lr=0.01,dropout=0.2"
@@ -22,27 +17,10 @@ def _graph(nodes: int) -> str:
     return f"synthetic:nodes={nodes},degree=40,features=100"
 
 
-def _watch(*args: object) -> dict[str, Any]:
-    """A command's result, with its seconds and the peak of its processes' resident memory, added up.
-
-    The sum counts the graph that workers share once for each of them, so it overstates.
-    """
-    command, start, peak = [Path(sys.executable).with_name("graphnas"), *map(str, args), "--json"], time.time(), 0
-    with tempfile.TemporaryFile() as output, psutil.Popen(command, stdout=output) as process:
-        while process.poll() is None:
-            with suppress(psutil.NoSuchProcess):
-                peak = max(peak, sum(each.memory_info().rss for each in (process, *process.children(recursive=True))))
-            time.sleep(0.2)
-        if process.returncode:
-            raise RuntimeError(f"graphnas {args[0]} ended with status {process.returncode}")
-        output.seek(0)
-        return json.load(output) | {"seconds": time.time() - start, "gigabytes": peak / 1e9}
-
-
 def growth(nodes: int) -> dict[str, Any]:
     """One training with CVD+PP on one core, at a tenth of the size and at the full size."""
     flags = "--arch", GCN, "--estimator", "cvd", "--preprocess", "--epochs", 3, "--workers", 1
-    small, large = (_watch("train", _graph(size), *flags) for size in (nodes // 10, nodes))
+    small, large = (watch("train", _graph(size), *flags) for size in (nodes // 10, nodes))
     keys = "seconds_per_epoch", "gigabytes"
     return {key: {"tenth": small[key], "full": large[key], "growth": large[key] / small[key]} for key in keys}
 
@@ -50,7 +28,7 @@ def growth(nodes: int) -> dict[str, Any]:
 def search(nodes: int, epochs: int, workers: int) -> dict[str, Any]:
     with tempfile.TemporaryDirectory() as out:
         flags = "--samples", 10, "--top-k", 1, "--repeats", 2, "--seeds", 1, "--epochs", epochs, "--workers", workers
-        found = _watch("search", _graph(nodes), "--out", out, *flags)
+        found = watch("search", _graph(nodes), "--out", out, *flags)
     return {key: found[key] for key in ("trials", "failed", "architecture", "val_acc", "seconds", "gigabytes")}
 
 
