@@ -17,7 +17,7 @@ from graphnas.data.splits import make_split, rand_split
 from graphnas.nn.network import Network
 from graphnas.search.records import Trial
 from graphnas.spaces import descriptions
-from graphnas.training.cost import estimate
+from graphnas.training.cost import Cost, estimate
 from graphnas.training.loop import Observer, fit
 from graphnas.training.recipe import Recipe
 from graphnas.training.scoring import logits
@@ -55,8 +55,11 @@ def parse(description: str, **overrides: Any) -> Recipe:
 
 def need(recipe: Recipe, task: Task, settings: TrainSettings) -> Need:
     cost = estimate(recipe, task, settings)
-    epochs = min(cost.plan.epochs, _PATIENCES_TO_STOP * cost.plan.patience or cost.plan.epochs)
-    return Need(cost.seconds_per_epoch * epochs, cost.bytes)
+    return Need(cost.seconds_per_epoch * expected_epochs(cost), cost.bytes)
+
+
+def expected_epochs(cost: Cost) -> int:
+    return min(cost.plan.epochs, _PATIENCES_TO_STOP * cost.plan.patience or cost.plan.epochs)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -19,7 +19,7 @@ Out = Annotated[Path, Option(metavar="DIR", help="Rows, tables and plots go here
 DryRun = Annotated[bool, Option("--dry-run", help="Print the plan and its time estimate, and stop.")]
 Folders = Annotated[list[Path], Argument(metavar="DIR...", help="Results folders, whose rows are merged.")]
 Into = Annotated[Path | None, Option("--out", metavar="DIR", help="Where to write.  [default: the first folder]")]
-_PROFILE = "smoke, quick, recorded, paper, or a TOML file of your own."
+_PROFILE = "smoke, quick, recorded, paper, timing, or a TOML file of your own."
 
 
 def reproduce(

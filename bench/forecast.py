@@ -101,12 +101,12 @@ def _trial_seconds(search: Search, recorded: Cells, folder: Path) -> list[float]
     kind = search.method, search.dataset, search.split
     alike = {s for s in recorded.values("search") if s and (s.method, s.dataset, s.split) == kind}
     logs = ([trial for trial in searches.trials(other, folder) if trial.epochs] for other in sorted(alike, key=repr))
-    if not (trials := max(logs, key=len, default=[])):
-        return []
-    recipe, task = cases.parse(trials[0].architecture), cases.task(search.dataset, search.split, search.seed)
+    task = cases.task(search.dataset, search.split, search.seed)
     settings = TrainSettings(epochs=search.epochs or search.finalist_epochs, patience=search.patience)
-    epochs = cases.need(recipe, task, settings).seconds / estimate(recipe, task, settings).seconds_per_epoch
-    return [epochs * trial.seconds / trial.epochs for trial in trials]
+    return [
+        trial.seconds_per_epoch * cases.expected_epochs(estimate(cases.parse(trial.architecture), task, settings))
+        for trial in max(logs, key=len, default=[])
+    ]
 
 
 def _trainings(search: Search | None, after: int, plan: Plan, recorded: Cells) -> list[Job]:
