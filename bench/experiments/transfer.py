@@ -25,7 +25,7 @@ def plan(settings: Settings, profile: Profile) -> Iterator[Case]:
             yield profile.case("transfer", settings, data, split, method)
             continue
         for source in settings.sources:
-            winner = profile.search_for("transfer", source, "sup", method)
+            winner = profile.search_for("table3", source, "sup", method)
             yield profile.case("transfer", settings, data, split, method, model=winner, variant=f"from {source}")
     for data, split, method in product(settings.datasets, settings.splits, settings.afresh):
         yield profile.case("transfer", settings, data, split, method, variant="afresh")

@@ -137,6 +137,13 @@ def test_quick_finds_its_winners_recorded_and_uses_fresh_seeds():
     assert not used & {seed for case in quick for seed in case.seeds}
 
 
+def test_transfer_uses_table_3s_winners_whatever_its_own_budget():
+    chosen = profile_cases(load_profile("recorded"))
+    moved = {case.model for case in chosen if case.variant.startswith("from ")}
+    assert moved
+    assert moved <= {case.model for case in chosen if case.experiment == "table3"}
+
+
 def test_no_test_node_helped_to_choose_its_model():
     for case in profile_cases(load_profile("smoke")):
         if isinstance(case.model, Search) and case.model.dataset == case.data:
