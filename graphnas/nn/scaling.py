@@ -15,6 +15,8 @@ from graphnas.sampling.field import Field
 Scaling = Literal["none", "unit", "standard", "gated"]
 _SMOOTHING = 0.1
 """The share of the mean variance added to each column's, so that a rare word is not blown up."""
+_FAR = 2
+"""Deviations from 0. No column of word counts is this far, so these pay for no second product."""
 
 _sparse_lengths: WeakKeyDictionary[ops.Sparse, Tensor] = WeakKeyDictionary()
 
@@ -47,13 +49,26 @@ class ScaledLinear(nn.Module):
             if not self.deviation[0]:
                 self._measure(field.graph.features)
             weight = weight * (self.gates / self.deviation[:, None])
-        products = [ops.linear(ops.dropout(x, dropout, self.training), weight) for _ in range(draws if dropout else 1)]
+        exposed = self._exposed(weight) if dropout and self.training else weight
+        products = [ops.linear(ops.dropout(x, dropout, self.training), exposed) for _ in range(draws if dropout else 1)]
         out = torch.stack(products, 1) if len(products) > 1 else products[0][:, None]
+        if exposed is not weight:
+            out = out + ops.linear(x, weight - exposed)[:, None]
         if self.scaling in ("standard", "gated"):
             out = out - self.mean @ weight
         elif self.scaling == "unit":
             out = out / _row_lengths(x)[:, None, None]
         return out.expand(-1, draws, -1)
+
+    def _exposed(self, weight: Tensor) -> Tensor:
+        """The share of the weight that reads dropped features.
+
+        Dropout comes before centring, so in a column far from 0, such as a year, its noise would drown the signal.
+        This share gives such a column the noise that it would have had if centred first.
+        """
+        if self.scaling not in ("standard", "gated") or not (is_far := self.mean.abs() > _FAR * self.deviation).any():
+            return weight
+        return weight * torch.where(is_far, self.deviation / self.deviation.hypot(self.mean), 1)[:, None]
 
     def _measure(self, features: np.ndarray | sp.csr_array) -> None:
         mean, mean_square = (x.mean(0, dtype=np.float64) for x in (features, features**2))

@@ -106,6 +106,18 @@ def test_standard_scaling_keeps_a_small_column_beside_a_huge_one():
     assert (features.std(0) / network.stem.deviation.numpy() > 0.25).all()
 
 
+def test_dropout_is_as_noisy_far_from_zero_as_on_centred_features():
+    centred = DENSE.features - DENSE.features.mean(0)
+
+    def draws(features):
+        field = whole_field(type(DENSE)(features, DENSE.adjacency), 0, Placement())
+        return build("scaling=standard").stem(field, dropout=0.5, draws=400)
+
+    near, far = draws(centred), draws(centred + 200)
+    torch.testing.assert_close(far.mean(1), near.mean(1), atol=0.4, rtol=0)
+    assert far.var(1).mean().item() == pytest.approx(near.var(1).mean().item(), rel=0.15)
+
+
 def test_a_trained_network_keeps_its_statistics_on_another_graph():
     network = build("scaling=standard,norm=batch")
     network(whole_field(DENSE, 0, Placement()))
