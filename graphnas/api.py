@@ -1,5 +1,6 @@
 """What `import graphnas` offers. Heavy imports wait for a call, so that the commands start at once."""
 
+import random
 import time
 from contextlib import ExitStack
 from dataclasses import dataclass, field, fields
@@ -18,7 +19,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, eq=False)
 class Result:
-    """A finished search. `summary` holds what `graphnas search --json` prints, and `trials` a row for each child."""
+    """A finished search. `summary` holds the scores that `graphnas search` prints; `trials` a row a child."""
 
     architecture: str
     val_acc: float
@@ -26,6 +27,8 @@ class Result:
     summary: dict[str, Any] = field(repr=False)
     trials: "DataFrame" = field(repr=False)
     model: "Model" = field(repr=False)
+    notes: tuple[str, ...] = field(repr=False)
+    """How the data was understood."""
 
 
 def search(
@@ -69,22 +72,22 @@ def search(
         raise InputError(f"graphnas.search has no option {min(options)!r}")
     shape = {name.removeprefix("cell_"): size for name, size in shape.items()}
     with ExitStack() as stack:
+        stack.callback(random.setstate, random.getstate())  # rich draws from it as it is imported
         folder = Path(stack.enter_context(TemporaryDirectory()) if out is None else out).expanduser()
         executor = stack.enter_context(open_executor(workers, scheduler, training.device))
         from pandas import DataFrame
 
         from graphnas.data.load import load_dataset
-        from graphnas.data.splits import make_split
         from graphnas.model.job import search_and_save
         from graphnas.search.records import read_trials
 
         dataset = load_dataset(data, layout)
-        parts = make_split(dataset, split, settings.seed)
-        how = {"space": space, "shape": shape, "progress": progress, "started": started}
-        found = search_and_save(dataset, parts, folder, executor, settings, training, **how)
+        how = {"space": space, "shape": shape, "started": started}
+        found = search_and_save(dataset, split, folder, executor, settings, training, progress=progress, **how)
         trials = DataFrame([trial.model_dump(exclude={"version", "choice", "rungs"}) for trial in read_trials(folder)])
         trials.insert(0, "index", trials.pop("index"))
-        return Result(found.architecture, found.val_acc, found.test_acc, found.summary(), trials, load(folder))
+        scores = found.val_acc, found.test_acc, found.summary()
+        return Result(found.architecture, *scores, trials, load(folder), dataset.notes)
 
 
 def load(folder: str | Path) -> "Model":

@@ -86,15 +86,11 @@ def search(
     # First, so that the workers start while torch loads here.
     with open_executor(workers, scheduler, training.device) as executor:
         from graphnas.data.load import load_dataset
-        from graphnas.data.splits import make_split
         from graphnas.model.job import search_and_save
 
-        dataset = load_dataset(data, layout)
-        if dataset.encoding and dataset.notes:
-            print(*dataset.notes, sep="\n", file=sys.stderr)
         result = search_and_save(
-            dataset,
-            make_split(dataset, split, seed),
+            load_dataset(data, layout),
+            split,
             out,
             executor,
             settings,

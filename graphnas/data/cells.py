@@ -11,6 +11,7 @@ _WHOLE = r"(\d+|[1-9]\d{{0,2}}([{groups}\p{{Zs}}]\d{{3}})+)"
 _NUMBER = "^[+-]?((" + _WHOLE + r"({mark}\d*)?|{mark}\d+)(e[+-]?\d+)?|inf|infinity)$"
 NUMBER = {"point": _NUMBER.format(groups=",", mark=r"\."), "comma": _NUMBER.format(groups=".", mark=",")}
 LIKE_A_NUMBER = r"^[-+(\[\p{Sc}\s]*[.,]?\p{Nd}[\p{Nd}.,;\p{Zs}]*(e[+-]?\d+)?\s?([-)\]%\p{Sc}]|[a-z]{1,3})?$"
+DATE = r"^(\d\d?\.\d\d?\.\d\d(\d\d)?|\d{4}\.\d\d?\.\d\d?)$"
 _ITEM = r"[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?"
 LIST = rf"^\[\s*{_ITEM}([,;\s]+{_ITEM})*\s*\]$|^{_ITEM}([,;\s]+{_ITEM}){{2,}}$"
 WAYS_OUT = "Correct it, or pass the column to --categorical or --ignore."
@@ -28,7 +29,7 @@ def is_numeric(table: Table, name: str) -> bool:
     if table.text_file and _cast(table.columns[name]) is not None:
         return True
     text = _tidied(table.text(name)).drop_null()
-    return 2 * _matches(text, f"{LIKE_A_NUMBER}|{LIST}").sum() >= len(text) > 0
+    return 2 * (_matches(text, f"{LIKE_A_NUMBER}|{LIST}") & ~_matches(text, DATE)).sum() >= len(text) > 0
 
 
 def read_numbers(table: Table, name: str) -> np.ndarray:

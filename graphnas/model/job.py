@@ -1,5 +1,6 @@
 """A search that leaves its winner in its folder, ready for use."""
 
+import sys
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -7,12 +8,14 @@ from typing import Any
 import numpy as np
 
 from graphnas.data.graph import Dataset, Split
+from graphnas.data.splits import make_split
 from graphnas.errors import InputError
+from graphnas.files import write_file
 from graphnas.model.manifest import MANIFEST, WEIGHTS, Manifest, read_model, write_model
 from graphnas.model.report import REPORT, render_report
 from graphnas.search.context import Search
 from graphnas.search.executor import Executor
-from graphnas.search.folder import claimed_settings, write_file
+from graphnas.search.folder import claimed_settings
 from graphnas.search.job import search_dataset
 from graphnas.search.records import ScoredRun, SearchResult
 from graphnas.search.settings import SearchSettings
@@ -29,14 +32,19 @@ def default_metric(dataset: Dataset, split: Split) -> Metric:
 
 def search_and_save(
     dataset: Dataset,
-    split: Split,
+    split_name: str | None,
     folder: Path,
     executor: Executor,
     settings: SearchSettings,
     training: TrainSettings,
+    *,
+    progress: bool,
     **options: Any,
 ) -> SearchResult:
     """`search_dataset`, which takes the `options`. Unless `training` was given a metric, the labels choose it."""
+    if progress and dataset.encoding and dataset.notes:
+        print(*dataset.notes, sep="\n", file=sys.stderr)
+    split = make_split(dataset, split_name, settings.seed)
     _check_nothing_is_lost(folder)
     if "metric" not in training.model_fields_set:
         training = training.model_copy(update={"metric": default_metric(dataset, split)})
@@ -56,7 +64,7 @@ def search_and_save(
         write_model(folder, manifest, content if is_saved else weights())
         write_file(folder / REPORT, render_report(dataset, split, search.logs.trials.read(), result, run).encode())
 
-    return search_dataset(dataset, split, folder, executor, settings, training, keep=keep, **options)
+    return search_dataset(dataset, split, folder, executor, settings, training, keep=keep, progress=progress, **options)
 
 
 def _check_both_sets_can_be_ranked(dataset: Dataset, split: Split) -> None:

@@ -7,8 +7,8 @@ from pydantic import PositiveInt
 
 from graphnas.data.encoding import Encoding
 from graphnas.errors import InputError
-from graphnas.search.folder import write_file, write_record
-from graphnas.search.journal import Row, parse_row
+from graphnas.files import write_file
+from graphnas.search.journal import Row, parse_row, write_record
 
 MANIFEST, WEIGHTS = "manifest.json", "model.safetensors"
 

@@ -1,5 +1,6 @@
 """A searched network as an ordinary torch module."""
 
+import hashlib
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
@@ -10,6 +11,7 @@ import torch
 from torch import Tensor, nn
 
 from graphnas import ops
+from graphnas.data.encoding import AsGiven
 from graphnas.data.graph import Dataset
 from graphnas.data.layout import Layout
 from graphnas.data.load import load_dataset
@@ -75,7 +77,7 @@ class Model(nn.Module):
 
     def encode(self, data: Any, **layout: Any) -> "Data":
         """`data` as the tensors that this model reads: x, edge_index, edge_weight, and y with -1 for no label."""
-        return tensors.to_pyg(self._dataset(data, layout))
+        return tensors.to_pyg(self._dataset(data, layout), self._encoding_name())
 
     def extra_repr(self) -> str:
         return self.architecture
@@ -83,9 +85,18 @@ class Model(nn.Module):
     def _placement(self, x: Tensor | None = None) -> ops.Placement:
         return ops.Placement.of(next(self.parameters(), torch.zeros(0) if x is None else x))
 
+    def _encoding_name(self) -> str:
+        return hashlib.sha256(self.manifest.model_dump_json(include={"encoding"}).encode()).hexdigest()[:16]
+
     def _dataset(self, data: Any, layout: dict[str, Any]) -> Dataset:
-        dataset = load_dataset(data, Layout(**layout), self.manifest.encoding)
-        if dataset.encoding and not self.manifest.encoding:
+        encoding, encoded_as = self.manifest.encoding, getattr(data, "encoded_as", None)
+        if encoded_as == self._encoding_name():
+            dataset = tensors.from_encoded(data, self.class_names)
+        elif encoded_as and not (encoding and isinstance(encoding.encoders[0], AsGiven)):
+            raise InputError("this Data was encoded by another model; pass the data that it was made from")
+        else:
+            dataset = load_dataset(data, Layout(**layout), encoding)
+        if dataset.encoding and not encoding:
             raise InputError("this model was searched on a built-in data set, so it knows no columns to read")
         if (width := dataset.graph.num_features) != self.manifest.features:
             raise InputError(f"{dataset.name} has {width} features, but the model needs {self.manifest.features}")

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from pandas import DataFrame
 
-from graphnas.search.folder import write_file
+from graphnas.files import write_file
 
 _FORMULA = r"[\t\r]|\s*[=+\-@]"
 _NUMBER = r"[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([eE][+-]?[0-9]+)?"

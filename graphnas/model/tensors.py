@@ -9,6 +9,7 @@ from torch import Tensor
 
 from graphnas import ops
 from graphnas.data.arrays import from_tensor, read_edges
+from graphnas.data.build import stored_features
 from graphnas.data.graph import Dataset, Graph
 from graphnas.errors import InputError
 from graphnas.sampling.field import Field, whole_field
@@ -49,7 +50,8 @@ def to_rows(x: Tensor, at: ops.Placement) -> ops.Rows:
     return ops.Sparse.from_scipy(sp.csr_array(from_tensor(x)), at)
 
 
-def to_pyg(dataset: Dataset) -> "Data":
+def to_pyg(dataset: Dataset, encoding: str) -> "Data":
+    """`encoding` names the way in which the features were encoded, so that it is not done twice."""
     from torch_geometric.data import Data
 
     graph, edges = dataset.graph, dataset.graph.adjacency.tocoo()
@@ -59,4 +61,15 @@ def to_pyg(dataset: Dataset) -> "Data":
         edge_weight=torch.from_numpy(edges.data) if graph.is_weighted else None,
         y=torch.from_numpy(dataset.labels),
         ids=dataset.ids,
+        encoded_as=encoding,
     )
+
+
+def from_encoded(data: "Data", class_names: tuple[str, ...]) -> Dataset:
+    """The inverse of `to_pyg`."""
+    nodes = len(data.x)
+    edges = {name: from_tensor(data[name]) for name in ("edge_index", "edge_weight") if name in data}
+    graph = Graph(stored_features(from_tensor(data.x)), read_edges("Data", edges, nodes).adjacency(nodes))
+    if len(data.ids) != nodes:
+        raise InputError(f"Data has {nodes:,} rows of x but {len(data.ids):,} ids")
+    return Dataset("Data", graph, from_tensor(data.y), class_names, node_ids=list(data.ids))

@@ -38,9 +38,8 @@ class ClusterExecutor(Pool):
         except (OSError, ValueError, TypeError) as error:
             raise InputError(f"cannot reach a Dask scheduler at {address}: {error}") from None
         self._workers: dict[str, RemoteWorker] = {}
+        self._is_waiting = False
         self._follow_workers()
-        if not self._workers:
-            print(f"Waiting for workers to join {address}", file=sys.stderr)
         threading.Thread(target=self._watch, daemon=True).start()
 
     @property
@@ -67,6 +66,9 @@ class ClusterExecutor(Pool):
         for address in present.keys() - self._workers.keys():
             self._workers[address] = RemoteWorker(self._client, address)
             threading.Thread(target=self._keep_feeding, args=(self._workers[address],), daemon=True).start()
+        if not (self._workers or self._is_waiting):
+            print(f"Waiting for workers to join {self._address}", file=sys.stderr)
+        self._is_waiting = not self._workers
 
     def _keep_feeding(self, worker: "RemoteWorker") -> None:
         try:

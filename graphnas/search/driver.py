@@ -12,7 +12,8 @@ from graphnas.search.clock import GRACE, Clock
 from graphnas.search.context import Search
 from graphnas.search.executor import Executor
 from graphnas.search.finals import choose_winner
-from graphnas.search.folder import claim, write_record
+from graphnas.search.folder import claim
+from graphnas.search.journal import write_record
 from graphnas.search.objective import Objective
 from graphnas.search.progress import open_meter
 from graphnas.search.records import RESULT, Logs, SearchResult, read_result

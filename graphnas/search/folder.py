@@ -1,7 +1,6 @@
 """An output folder belongs to one process at a time, and to one set of settings for good."""
 
 import json
-import os
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
@@ -10,7 +9,7 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from graphnas.errors import InputError
-from graphnas.search.journal import Row, parse_row
+from graphnas.search.journal import Row, parse_row, write_record
 
 
 class Claim(Row):
@@ -45,27 +44,6 @@ def claimed_settings(folder: Path) -> dict[str, Any]:
     """The settings that `folder` was begun with, if it was."""
     path = folder / "settings.json"
     return parse_row(path.read_bytes(), Claim, str(path)).settings if path.is_file() else {}
-
-
-def write_record(path: Path, record: Row) -> None:
-    write_file(path, record.model_dump_json(indent=2).encode() + b"\n")
-
-
-def write_file(path: Path, content: bytes) -> None:
-    """Replace a file in one step, so that a crash leaves the old one or the new one."""
-    if path.exists() and not path.is_file():  # a pipe or a device must not be replaced
-        path.write_bytes(content)
-        return
-    path = path.resolve()
-    partial = path.with_name(f".{path.name}.{os.getpid()}.partial")
-    try:
-        with partial.open("wb") as file:
-            file.write(content)
-            file.flush()
-            os.fsync(file.fileno())
-        partial.replace(path)
-    finally:
-        partial.unlink(missing_ok=True)
 
 
 def _check_settings(path: Path, wanted: Claim) -> None:

@@ -5,7 +5,8 @@ from pathlib import Path
 
 from graphnas.search.driver import Finish, run_search
 from graphnas.search.executor import Executor
-from graphnas.search.folder import claim, write_record
+from graphnas.search.folder import claim
+from graphnas.search.journal import write_record
 from graphnas.search.objective import Objective
 from graphnas.search.records import RESULT, SearchResult
 from graphnas.search.settings import SearchSettings

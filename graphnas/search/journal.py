@@ -9,6 +9,7 @@ from typing import Generic, TypeVar
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from graphnas.errors import Fault, InputError
+from graphnas.files import write_file
 
 
 class Row(BaseModel):
@@ -85,3 +86,7 @@ class Journal(Generic[R]):
         except ValueError:
             return whole_lines + newline
         return content
+
+
+def write_record(path: Path, record: Row) -> None:
+    write_file(path, record.model_dump_json(indent=2).encode() + b"\n")

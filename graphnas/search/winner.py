@@ -19,9 +19,8 @@ from graphnas.search.finals import gather
 from graphnas.search.objective import Objective
 from graphnas.search.records import ScoredRun, SearchResult
 from graphnas.training.loop import fit
-from graphnas.training.metrics import score
 from graphnas.training.outcome import Outcome
-from graphnas.training.scoring import logits
+from graphnas.training.scoring import logits, with_test_scores
 
 Keep = Callable[[Search, SearchResult, ScoredRun, Callable[[], bytes]], None]
 """Is given the winner's run with the best validation score, and a function that gives its weights as safetensors."""
@@ -99,9 +98,7 @@ def _train_and_test(objective: Objective, key: Training, test: Labelled) -> Outc
     predicted = out.argmax(1).cpu().numpy()
     tallies = test.labels, predicted, predicted[predicted == test.labels]
     return Tested(
-        **fitted.outcome.model_dump(exclude_none=True),
-        test_acc=score("accuracy", out, test.labels),
-        test_score=score(settings.metric, out, test.labels),
+        **with_test_scores(fitted.outcome, out, test, settings.metric).model_dump(exclude_none=True),
         class_counts=np.transpose([np.bincount(labels, minlength=task.num_classes) for labels in tallies]).tolist(),
         weights=safetensors.torch.save(fitted.network.cpu().state_dict()),
     )

@@ -10,7 +10,7 @@ Status = Literal["ok", "diverged", "out_of_memory", "worker_died"]
 class Outcome(BaseModel):
     """Scores are taken at the epoch of lowest validation loss, and are None unless the status is `ok`.
 
-    `val_score` and `test_score` are in the settings' metric. Test figures come from `train_and_test` alone.
+    `val_score` and `test_score` are in the settings' metric. Test figures come from `with_test_scores` alone.
     """
 
     model_config = ConfigDict(frozen=True)

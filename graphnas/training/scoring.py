@@ -11,12 +11,12 @@ from graphnas.nn.network import Network
 from graphnas.training import device
 from graphnas.training.batch import exact_batch
 from graphnas.training.feed import Feed
-from graphnas.training.loop import Fit, fit
+from graphnas.training.loop import fit
 from graphnas.training.metrics import score
 from graphnas.training.outcome import Outcome
 from graphnas.training.plan import BATCH_SIZE, make_plan
 from graphnas.training.recipe import Recipe
-from graphnas.training.settings import TrainSettings
+from graphnas.training.settings import Metric, TrainSettings
 
 
 def logits(network: Network, graph: Graph, nodes: np.ndarray, settings: TrainSettings) -> Tensor:
@@ -38,13 +38,15 @@ def estimated_logits(network: Network, task: Task, settings: TrainSettings, seed
     return torch.cat(parts)
 
 
-def with_test_scores(fitted: Fit, graph: Graph, test: Labelled, settings: TrainSettings) -> Outcome:
-    if fitted.network is None or not len(test.nodes):
-        return fitted.outcome
-    out = logits(fitted.network, graph, test.nodes, settings)
-    scores = {"test_acc": score("accuracy", out, test.labels), "test_score": score(settings.metric, out, test.labels)}
-    return fitted.outcome.model_copy(update=scores)
+def with_test_scores(outcome: Outcome, out: Tensor, test: Labelled, metric: Metric) -> Outcome:
+    """`out` holds the test nodes' logits."""
+    scores = {"test_acc": score("accuracy", out, test.labels), "test_score": score(metric, out, test.labels)}
+    return outcome.model_copy(update=scores)
 
 
 def train_and_test(recipe: Recipe, task: Task, test: Labelled, settings: TrainSettings, seed: int) -> Outcome:
-    return with_test_scores(fit(recipe, task, settings, seed), task.graph, test, settings)
+    fitted = fit(recipe, task, settings, seed)
+    if fitted.network is None or not len(test.nodes):
+        return fitted.outcome
+    out = logits(fitted.network, task.graph, test.nodes, settings)
+    return with_test_scores(fitted.outcome, out, test, settings.metric)

@@ -53,6 +53,12 @@ def test_other_forms_read_alike(files, form):
     assert content(files.load(*map(SAVED_AS[form], (files.nodes, files.edges)))) == content(files.load())
 
 
+def test_dates_with_points_are_not_broken_numbers(files):
+    rows = "".join(f"{i},{i % 2},{i},{i % 28 + 1:02}.01.{1900 + i}\n" for i in range(100))
+    dataset = files.load("id,label,size,born\n" + rows, "source,target\n0,1")
+    assert [encoder.name for encoder in dataset.encoding.encoders] == ["size"]
+
+
 def numbered_labels(labels):
     return "id,label\n" + "".join(f"{i},{label}\n" for i, label in enumerate(list(labels) * 5)), "source,target\n0,1"
 

@@ -6,6 +6,7 @@ import subprocess
 import sys
 
 import numpy as np
+import pandas as pd
 import pytest
 import safetensors.torch
 import torch
@@ -26,7 +27,7 @@ UNGUARDED_SCRIPT = """
 import random
 import numpy as np, torch
 from torch_geometric.data import Data
-import graphnas.search.driver
+import graphnas
 
 y = torch.arange(90) % 3
 data = Data(x=torch.eye(3)[y] + 0.1, edge_index=torch.stack([torch.arange(87), torch.arange(3, 90)]), y=y)
@@ -39,6 +40,8 @@ before = state()
 result = graphnas.search(data, budget="10m", samples=2, epochs=30, workers=1)
 assert (result.model(data.x, data.edge_index).argmax(1) == y).all()
 assert state() == before
+import graphnas.search.driver
+assert callable(graphnas.search) and "Direction is ignored" in result.notes[0]
 assert result.trials["index"].tolist() == [0, 1] and result.architecture in set(result.trials["architecture"])
 print("ran once")
 """
@@ -61,6 +64,7 @@ def test_search_works_in_an_unguarded_script_and_leaves_global_state_alone(tmp_p
     (tmp_path / "script.py").write_text(UNGUARDED_SCRIPT)
     finished = subprocess.run([sys.executable, "script.py"], cwd=tmp_path, capture_output=True, text=True, check=False)
     assert finished.stdout == "ran once\n", finished.stderr
+    assert "Direction is ignored" in finished.stderr
     assert [path.name for path in tmp_path.iterdir()] == ["script.py"]
 
 
@@ -139,3 +143,15 @@ def test_encoded_files_give_the_predictions(searched):
     data = model.encode(graph)
     confidence = model(data.x, data.edge_index, data.edge_weight).softmax(1).amax(1)
     np.testing.assert_allclose(confidence.detach(), model.predict(graph)["confidence"], atol=1e-5)
+
+
+def test_encoded_data_is_not_encoded_again(searched):
+    graph, out, _ = searched
+    model = graphnas.load(out)
+    data = model.encode(graph)
+    pd.testing.assert_frame_equal(model.predict(model.encode(data)), model.predict(graph))
+    model.manifest = model.manifest.model_copy(
+        update={"encoding": model.manifest.encoding.model_copy(update={"weight_unit": 7})}
+    )
+    with pytest.raises(graphnas.InputError, match="encoded by another model"):
+        model.predict(data)
