@@ -14,6 +14,8 @@ MOST_HITS = 2000
 """A larger test set adds little noise of its own, so its hits are not worth their bytes."""
 MACHINE_FAULTS = ("out_of_memory", "worker_died")
 """Statuses that say nothing about the model, so that a rerun tries again."""
+SOURCE = "the method's file"
+"""The option that holds a digest of an outside method's code."""
 
 Share = Annotated[float, Field(ge=0, le=1)]
 

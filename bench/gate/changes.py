@@ -56,6 +56,13 @@ class Change(NamedTuple):
             intervals.append(paired)
         return cls(mean, intervals)
 
+    def also_by_spread_of(self, old: Mapping[int, float], count: int) -> "Change":
+        """Add the test that `count` new values are draws like the old. A collapse cannot hide in its own spread."""
+        if (before := mean_interval([*old.values()])) is None:
+            return self
+        gap = Interval(self.mean, before.error * math.sqrt(1 + len(old) / count), before.freedom)
+        return self._replace(intervals=[*self.intervals, gap])
+
     def is_significant(self, figures: int) -> bool:
         """By a one-sided t test, corrected for the number of figures and of intervals tried."""
         level = 1 - 2 * FALSE_ALARMS / figures / max(1, len(self.intervals))

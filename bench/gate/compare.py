@@ -16,7 +16,7 @@ from bench.gate.laps import Laps, lap_log
 from bench.report import wording
 from bench.report.formats import markdown
 from bench.report.section import Table
-from bench.rows import Row
+from bench.rows import SOURCE, Row
 from graphnas.errors import InputError
 
 ACCURACY, TIME, RATIO = "accuracy (%)", "epoch (ms)", "epoch / PyG's"
@@ -47,9 +47,10 @@ class Comparison:
         return counts | {"findings": [vars(finding) for finding in self.findings]}
 
     def markdown(self) -> str:
-        worse, declined = self.having(Verdict.WORSE), self.having(Verdict.DECLINED)
+        worse = self.having(Verdict.WORSE)
         headline = wording.count(len(worse), "regression") if worse else "No regression"
-        headline += f"; {len(declined):,} not compared" if declined else ""
+        for verdict in (Verdict.UNSURE, Verdict.DECLINED):
+            headline += f"; {len(found):,} {verdict}" if (found := self.having(verdict)) else ""
         lines = [vars(finding) for verdict in Verdict for finding in self.having(verdict)]
         frame = pd.DataFrame(lines)[["case", "measure", "old", "new", "change", "verdict"]]
         return f"**{headline}.**\n\n{markdown(Table('', _RULE, frame.rename(columns=str.capitalize)))}"
@@ -57,13 +58,17 @@ class Comparison:
 
 def compare(old: Results, new: Results) -> Comparison:
     """Laps beside the peer, where the old results have any, replace the rows' own times."""
-    before, after = ({_label(cell): cell for cell in cells(results.rows)} for results in (old, new))
+    sides = cells(old.rows), cells(new.rows)
+    before, after = ({_label(cell): cell for cell in side} for side in sides)
     shared = [(before[key], after[key]) for key in before if key in after]
     if not shared:
         raise InputError("Nothing to compare: the two folders have no case in common.")
     if all(_obstacle(*pair) for pair in shared):
         raise InputError(f"Nothing to compare: for {_label(shared[0][0])}, {_obstacle(*shared[0])}.")
-    findings = _unmatched(ACCURACY, before, after)
+    findings = _unmatched(ACCURACY, before, after) + [
+        Finding(_label(cell), ACCURACY, Verdict.DECLINED, "", wording.score(cell), "a second setup in the new folder")
+        for cell in sides[1].set_aside
+    ]
     for a, b in shared:
         findings.append(_accuracy(a, b, len(shared)))
         if a.rows and b.rows and not (old.laps or _obstacle(a, b)):
@@ -92,22 +97,26 @@ def _obstacle(old: Cell, new: Cell) -> str:
 
 def _terms(row: Row) -> dict[str, Any]:
     budget = row.search.model_dump(exclude={"recorded", "seed", "method", "dataset", "split"}) if row.search else {}
-    return dict(row.protocol) | row.options | {f"search {key}": value for key, value in budget.items()}
+    options = {key: value for key, value in row.options.items() if key != SOURCE}
+    return dict(row.protocol) | options | {f"search {key}": value for key, value in budget.items()}
 
 
 def _accuracy(old: Cell, new: Cell, figures: int) -> Finding:
     def finding(verdict: Verdict, change: str) -> Finding:
         return Finding(_label(old), ACCURACY, verdict, wording.score(old), wording.score(new), change)
 
+    before, after = ({row.seed: row.test_acc or 0 for row in cell.rows} for cell in (old, new))
+    if before and (broken := [row for row in new.failed if row.seed in before or not (old.failed and new.rows)]):
+        return finding(Verdict.WORSE, f"now fails on {wording.count(len(broken), 'seed')}: {broken[0].status}")
     if obstacle := _obstacle(old, new):
         return finding(Verdict.DECLINED, obstacle)
-    before, after = ({row.seed: row.test_acc or 0 for row in cell.rows} for cell in (old, new))
-    if broken := [row for row in new.failed if row.seed in before or not (old.failed and new.rows)]:
-        return finding(Verdict.WORSE, f"now fails on {wording.count(len(broken), 'seed')}: {broken[0].status}")
-    change = Change.between(before, after)
-    # One seed cannot show significance, but the same code repeats its score, so size decides alone.
+    if len(before) == 1 and before.keys() <= after.keys():
+        after = {seed: after[seed] for seed in before}
+    change = Change.between(before, after).also_by_spread_of(before, len(after))
+    # One old seed cannot show significance, but the same code repeats its score, so size decides alone.
     is_significant = change.is_significant(figures) or not change.intervals
-    return finding(judge(-change.mean, MARGIN, is_significant), wording.points(change.mean))
+    fewer = f" on {len(after)} of {len(before)} seeds" if len(after) < len(before) else ""
+    return finding(judge(-change.mean, MARGIN, is_significant), wording.points(change.mean) + fewer)
 
 
 def _time(old: Cell, new: Cell, figures: int) -> Finding:

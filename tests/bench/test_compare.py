@@ -12,7 +12,7 @@ from bench.gate.changes import Verdict
 from bench.gate.compare import ACCURACY, RATIO, TIME, Results, compare
 from bench.gate.laps import Laps
 from bench.plan import make_plan
-from bench.rows import Protocol
+from bench.rows import SOURCE, Protocol
 from graphnas.errors import InputError
 
 
@@ -59,9 +59,34 @@ def test_only_a_large_change_counts(rows, change, accuracy, time):
     assert verdicts(rows(), rows(**change)) == {ACCURACY: accuracy, TIME: time}
 
 
-def test_a_large_change_that_one_seed_explains_is_not_significant(rows):
+def test_a_large_change_within_the_noise_is_counted_but_passes(rows):
+    old = [row.model_copy(update={"test_acc": 0.7 + 0.2 * (row.seed % 2)}) for row in rows()]
+    comparison = compare(Results(old), Results(edited(old[:2], test_acc=0.7) + old[2:]))
+    assert comparison.markdown().startswith("**No regression; 1 large, but not significant.**")
+
+
+@pytest.mark.parametrize("collapsed", [1, 6])
+def test_collapsed_seeds_do_not_hide_in_their_own_spread(rows, collapsed):
     old = rows()
-    assert verdicts(old, edited(old[:1], test_acc=0.5) + old[1:])[ACCURACY] == Verdict.UNSURE
+    assert verdicts(old, edited(old[:collapsed], test_acc=0.14) + old[collapsed:])[ACCURACY] == Verdict.WORSE
+
+
+def test_a_runs_own_seed_is_no_regression_either_way(rows):
+    whole = rows(spread=0.03)
+    for row in whole:
+        assert Verdict.WORSE not in (verdicts(whole, [row])[ACCURACY], verdicts([row], whole)[ACCURACY])
+    assert "on 1 of 12 seeds" in compare(Results(whole), Results(whole[:1])).markdown()
+
+
+def test_an_edited_method_is_compared_and_a_second_setup_is_named(rows):
+    assert verdicts(rows(options={SOURCE: "a"}), rows(accuracy=0.7, options={SOURCE: "b"}))[ACCURACY] == Verdict.WORSE
+    old = rows()
+    assert "second setup" in compare(Results(old), Results(old + rows(seeds=5, architecture="other"))).markdown()
+
+
+def test_a_failure_counts_under_any_protocol(rows):
+    failing = edited(rows("gat", protocol=Protocol(epochs=5)), status="diverged", test_acc=None)
+    assert compare(Results(rows() + rows("gat")), Results(rows() + failing)).having(Verdict.WORSE)
 
 
 def test_seeds_are_paired_where_they_can_be_and_need_not_be(rows):
