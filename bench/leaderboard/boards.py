@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import permutations
 from statistics import median
 
-from bench.cells import Cell, cells
+from bench.cells import Cell, Cells, cells
 from bench.methods import BEYOND_PAPER
 from bench.published import paper
 from bench.report import wording
@@ -20,15 +20,20 @@ RANKED = ("table3", "transfer", "train-size", "run")
 
 @dataclass(frozen=True)
 class Entry:
-    """`ranks` are the best and the worst place that its significant gaps to the others leave open."""
+    """`ranks` are the best and the worst place that its significant gaps to the others leave open.
+
+    A `number` tells apart entries of `graphnas-bench run` that would otherwise share a name.
+    """
 
     cell: Cell
     ranks: tuple[int, int] | None
+    number: int | None
 
     @property
     def name(self) -> str:
         row = self.cell.first
-        return wording.method_name(row.method, row.variant) + f" {wording.BEYOND}" * (row.method in BEYOND_PAPER)
+        name = wording.method_name(row.method, row.variant) + f" {wording.BEYOND}" * (row.method in BEYOND_PAPER)
+        return f"{name} (run {self.number})" if self.number else name
 
     @property
     def place(self) -> str:
@@ -50,7 +55,7 @@ class Entry:
     def published(self) -> float | None:
         row = self.cell.first
         figure = paper().accuracy(row.dataset, row.split, row.method)
-        return figure[0] if figure and not (row.train_size or row.variant) else None
+        return figure[0] if figure and not (row.train_size or row.variant or self.number) else None
 
     @property
     def costs(self) -> dict[str, float | None]:
@@ -101,7 +106,19 @@ def boards(rows: Iterable[Row]) -> list[Board]:
     order = sorted(
         groups, key=lambda key: (datasets.index(key[0]), splits.index(key[1]), key[2], -len(groups[key]), key)
     )
-    return [Board(_ranked(cells(groups[key]).kept)) for key in order]
+    return [Board(_ranked(_rivals(cells(groups[key])))) for key in order]
+
+
+def _rivals(found: Cells) -> list[Cell]:
+    """An experiment's deeper search replaces its shallower one, but each setup that somebody ran is an entry."""
+    return [*found, *(cell for cell in found.set_aside if cell.first.experiment == "run")]
+
+
+def _number(cell: Cell, rivals: Sequence[Cell]) -> int | None:
+    row = cell.first
+    namesakes = [rival for rival in rivals if (rival.first.method, rival.first.variant) == (row.method, row.variant)]
+    runs = [rival for rival in namesakes if rival.first.experiment == "run"]
+    return runs.index(cell) + 1 if len(namesakes) > 1 and cell in runs else None
 
 
 def _ranked(rivals: Sequence[Cell]) -> list[Entry]:
@@ -113,7 +130,7 @@ def _ranked(rivals: Sequence[Cell]) -> list[Entry]:
             losses[b] += 1
     ranks = {cell: (1 + losses[cell], len(qualified) - wins[cell]) for cell in qualified}
     ordered = sorted(rivals, key=lambda cell: (cell not in ranks, -(cell.mean or 0)))
-    return [Entry(cell, ranks.get(cell)) for cell in ordered]
+    return [Entry(cell, ranks.get(cell), _number(cell, rivals)) for cell in ordered]
 
 
 def _beats(a: Cell, b: Cell) -> bool:

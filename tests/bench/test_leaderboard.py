@@ -37,6 +37,13 @@ def test_other_protocols_are_ranked_apart_and_the_audit_not_at_all(simulated):
     assert sorted(map(sorted, found)) == [["GAT", "GCN"], ["GCN"]]
 
 
+def test_each_setup_that_was_run_is_an_entry_with_a_name_of_its_own(simulated):
+    wide = simulated("gcn", 0.9, experiment="run", architecture="gcn,hidden=64", seeds=6)
+    narrow = simulated("gcn", 0.5, experiment="run", architecture="gcn,hidden=2")
+    shallow, deep = (simulated("gcn", 0.7, children=children) for children in (3, 20))
+    assert places(wide + narrow + shallow + deep) == [{"GCN (run 1)": "1", "GCN": "2", "GCN (run 2)": "3"}]
+
+
 def test_rows_with_nothing_to_rank_are_refused(simulated, tmp_path):
     row_log(tmp_path, "audit").append(simulated(experiment="audit")[0])
     finished = run("graphnas-bench", "leaderboard", tmp_path)
