@@ -4,6 +4,7 @@ PROFILE ?= quick
 OUT ?= out
 ROWS ?= $(if $(wildcard results/runs),results,$(OUT))
 IMAGE ?= graphnas
+VERSIONED = $(IMAGE):$(shell git describe --always --dirty 2>/dev/null || echo latest)
 TORCH ?= cpu
 BIN ?= .venv/bin
 INSTALL = $(BIN)/python -m pip install --quiet --constraint constraints.txt
@@ -42,14 +43,14 @@ leaderboard: .venv/installed
 
 image:
 	docker build --file docker/Dockerfile --tag $(IMAGE) --build-arg TORCH=$(TORCH) \
-	  --build-arg IMAGE=$(IMAGE):$$(git describe --always --dirty 2>/dev/null || echo latest) $(BUILD_FLAGS) .
+	  --build-arg IMAGE=$(VERSIONED) $(BUILD_FLAGS) .
 
 # The folders are made here, or the engine would make them for root.
 docker-reproduce: image
 	mkdir -p "$(OUT)" "$(DATA)"
 	docker run --rm --init --user "$$(id -u):$$(id -g)" \
 	  --volume "$$(cd "$(DATA)" && pwd):/data" --volume "$$(cd "$(OUT)" && pwd):/out" \
-	  --env GRAPHNAS_IMAGE="$(IMAGE)@$$(docker image inspect --format '{{.Id}}' $(IMAGE))" $(RUN_FLAGS) \
+	  --env GRAPHNAS_IMAGE="$(VERSIONED)@$$(docker image inspect --format '{{.Id}}' $(IMAGE))" $(RUN_FLAGS) \
 	  $(IMAGE) graphnas-bench reproduce --profile $(PROFILE) --out /out $(ARGS)
 
 # Records what .venv holds, once the tests have passed with it.

@@ -6,7 +6,7 @@ from pathlib import Path
 from baselines.catalogue import original
 from bench import cases, searches
 from bench.methods import BASELINES, LABELS, SEARCHED
-from bench.own_method import OwnMethod
+from bench.own_method import OwnMethod, source_digest
 from bench.profile import Budgets, Profile, Section
 from graphnas.data.load import NAMES
 from graphnas.data.splits import split_name
@@ -47,7 +47,8 @@ def chosen_cases(
             return case(name, model=cases.parse(original(name, cases.dataset(data).name), **lowered).description)
         if ":" in method:
             description = ",".join([method, *map("=".join, settings.items())])
-            return case(method, OwnMethod, model=description, items=tuple(settings.items()), home=Path.cwd())
+            own = {"items": tuple(settings.items()), "home": Path.cwd(), "source": source_digest(method, Path.cwd())}
+            return case(method, OwnMethod, model=description, **own)
         if "," in method:
             return case(cases.parse(method).description, model=cases.parse(method, **lowered).description)
         raise InputError(

@@ -8,9 +8,10 @@ import traceback
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cache, lru_cache
 from pathlib import Path
 from pkgutil import resolve_name
+from types import ModuleType
 from typing import Any
 
 import numpy as np
@@ -19,7 +20,8 @@ from torch import Tensor, nn
 
 from bench import cases
 from bench.folder import digest
-from graphnas.data.graph import Graph
+from bench.rows import SOURCE
+from graphnas.data.graph import Dataset, Graph
 from graphnas.errors import InputError
 from graphnas.nn.network import Network
 from graphnas.ops import Placement
@@ -80,6 +82,8 @@ class OwnMethod(cases.Case):
 
     items: tuple[tuple[str, str], ...]
     home: Path
+    source: str
+    """The command's `source_digest`, so that an edited method is not mixed with the old one's seeds."""
 
     def recipe(self, description: str) -> Recipe:
         training = {key: value for key, value in self.items if key in TRAINING_KEYS}
@@ -95,23 +99,38 @@ class OwnMethod(cases.Case):
         return cases.Need(seconds, cases.need(recipe, task, self.settings).memory)
 
     def identity(self) -> dict[str, Any]:
-        """With a digest of the module's file, so that an edited method is not mixed with the old one's seeds."""
-        fields, file = super().identity(), inspect.getfile(self._resolve(self.method.partition(":")[0]))
-        return fields | {"options": fields["options"] | {"the method's file": digest(Path(file).read_bytes())}}
+        fields = super().identity()
+        return fields | {"options": fields["options"] | {SOURCE: self.source}}
+
+    def measure(self, data: Dataset, description: str, seed: int) -> dict[str, Any]:
+        if source_digest(self.method, self.home) != self.source:
+            raise InputError(f"a worker has loaded another version of {self.method}; update and restart the workers")
+        return super().measure(data, description, seed)
 
     def command_words(self, description: str) -> list[str]:
         return self.bench_words(self.method, [f"{key}={value}" for key, value in self.items])
 
     def _factory(self) -> Callable[..., Any]:
-        if not callable(factory := self._resolve(self.method)):
+        if not callable(factory := _resolve(self.method, self.method, self.home)):
             raise InputError(f"{self.method} is not a function or a class")
         return factory
 
-    def _resolve(self, name: str) -> Any:
-        if str(self.home) not in sys.path:
-            sys.path.append(str(self.home))
-        with _blaming(f"Loading {self.method} (as module:factory, from {self.home} or an installed package)"):
-            return resolve_name(name)
+
+@cache
+def _first_digest(module: ModuleType) -> str:
+    return digest(Path(inspect.getfile(module)).read_bytes())
+
+
+def source_digest(method: str, home: Path) -> str:
+    """Of the module's file as this process first saw it, since a long-lived worker does not import it again."""
+    return _first_digest(_resolve(method.partition(":")[0], method, home))
+
+
+def _resolve(name: str, method: str, home: Path) -> Any:
+    if str(home) not in sys.path:
+        sys.path.append(str(home))
+    with _blaming(f"Loading {method} (as module:factory, from {home} or an installed package)"):
+        return resolve_name(name)
 
 
 @lru_cache(maxsize=1)

@@ -81,7 +81,7 @@ def _rivals(job: Job, folder: Path) -> dict[str, float]:
         for name, space in (("gcn", tuning_space("gcn", "cora")), ("mlp", MlpGrid())):
             best = run_search(space, Objective(task, training, parse), TUNING, folder / name, executor).architecture
             runs = [executor.submit(train_and_test, parse(best), task, test, training, s) for s in range(RIVAL_SEEDS)]
-            scores[name] = fmean(run.result().test_score for run in runs)
+            scores[name] = fmean(run.result().test_score or 0 for run in runs)
     return scores
 
 

@@ -119,7 +119,7 @@ class Runner:
         def store(seed: int, future: Future) -> None:
             measured = {"status": "worker_died"} if isinstance(future.exception(), WorkerDied) else future.result()
             now = datetime.now(UTC).isoformat(timespec="seconds")
-            self._logs[case.experiment].append(entry.row(seed, **measured, **stamp, finished=now))
+            self._logs[case.experiment].append(entry.row(seed, **stamp | measured, finished=now))
             self.written += 1
             self._seconds_trained += seconds
             queued.remove(seed)
@@ -129,4 +129,6 @@ class Runner:
 
 
 def _measure(case: Case, data: Dataset, description: str, seed: int) -> dict[str, Any]:
-    return case.measure(data, description, seed) | provenance.machine(case.settings.device)
+    """A cluster's worker may run other code than the command does, so it names its own."""
+    origin = provenance.machine(case.settings.device) | {"code": provenance.code()}
+    return case.measure(data, description, seed) | origin

@@ -2,6 +2,7 @@
 
 import re
 import shlex
+import sys
 from pathlib import Path
 
 import pytest
@@ -115,6 +116,16 @@ def store(out, chosen, **measured):
             row_log(out, "run").append(entry.row(seed, **measured))
 
 
+def test_a_worker_that_holds_an_older_method_refuses_the_newer(tmp_path, module):
+    choose(own := module(EXAMPLE))
+    older = sys.modules.pop(tmp_path.name)
+    module(EXAMPLE + "# edited")
+    (case,) = choose(own)
+    sys.modules[tmp_path.name] = older
+    with pytest.raises(InputError, match="restart the workers"):
+        case.measure(case.load(), case.model, 0)
+
+
 def test_a_folder_takes_more_seeds_and_methods_but_no_other_settings(tmp_path, module):
     own = module(EXAMPLE)
     store(tmp_path, choose("gcn", own))
@@ -123,6 +134,7 @@ def test_a_folder_takes_more_seeds_and_methods_but_no_other_settings(tmp_path, m
         [0, 1, 2],
     ]
     module(EXAMPLE + "# edited")
+    del sys.modules[tmp_path.name]  # as in a new process
     for chosen, message in (
         (choose("gcn", epochs=6), "epochs was 5, is now 6"),
         (choose("gcn", items=["lr=0.5"]), "is now gcn,lr=0.5"),
