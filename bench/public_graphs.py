@@ -92,12 +92,11 @@ def main(
 ) -> None:
     """Print each graph's test scores in per cent."""
     out.mkdir(parents=True, exist_ok=True)
-    lines = [
-        {"graph": job.graph} | _search(job, folder) | _rivals(job, folder)
-        for number, job in enumerate(_jobs(files, out))
-        if not graph or job.graph in graph
-        for folder in [out / f"{number}-{job.graph}"]
-    ]
+    lines = []
+    for number, job in enumerate(_jobs(files, out)):
+        if not graph or job.graph in graph:
+            folder = out / f"{number}-{job.graph}"
+            lines.append({"graph": job.graph} | _search(job, folder) | _rivals(job, folder))
     print((100 * pd.DataFrame(lines).groupby("graph", sort=False).mean()).round(1))
 
 

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from bench.cells import Cell, Cells
+from bench.cells import Cell
 from bench.methods import BASELINES, LABELS
 from bench.report import wording
 from bench.report.accuracy import Grid
@@ -15,9 +15,9 @@ _CAPTION = (
 )
 
 
-def tables(name: str, cells: Cells, variant: str = "") -> list[Table]:
+def tables(name: str, grid: Grid, variant: str = "") -> list[Table]:
     """One table, or none if no column has a GraphNAS+ entry of this variant."""
-    grid, lines = Grid.of(cells), []
+    lines = []
     scored = {key: cell for key, cell in grid.cells.items() if cell.rows}
     for column, title in grid.columns.items():
         if not (plus := scored.get((column, ("graphnas+", variant)))):

@@ -13,7 +13,7 @@ def section(cells: Cells) -> Section:
     grid = Grid.of(cells, paper().datasets, paper().splits, paper().methods, paper().accuracy)
     caption = f"The paper's Table 3, whose searches tried {paper().children:,} children and ran {paper().seeds} seeds."
     text = "The rand columns draw a split for each seed and reuse the winners and tunings of sup."
-    tables = [grid.table("table3", caption), *gains.tables("table3", cells)]
+    tables = [grid.table("table3", caption), *gains.tables("table3", grid)]
     return Section("Table 3", text, tables, [grid.plot("table3", 3)])
 
 

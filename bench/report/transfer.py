@@ -19,7 +19,7 @@ def section(cells: Cells) -> Section:
         "The paper's own transfer figures were not available to this project."
     )
     across = max(2, len(cells.values("split")))
-    tables = [grid.table("transfer", "Transfer."), *gains.tables("transfer", cells, "afresh")]
+    tables = [grid.table("transfer", "Transfer."), *gains.tables("transfer", grid, "afresh")]
     return Section("Transfer", text, tables, [grid.plot("transfer", across)])
 
 

@@ -90,7 +90,7 @@ class Model(nn.Module):
 
     def _dataset(self, data: Any, layout: dict[str, Any]) -> Dataset:
         encoding, encoded_as = self.manifest.encoding, getattr(data, "encoded_as", None)
-        if encoded_as == self._encoding_name():
+        if encoded_as and encoded_as == self._encoding_name():
             dataset = tensors.from_encoded(data, self.class_names)
         elif encoded_as and not (encoding and isinstance(encoding.encoders[0], AsGiven)):
             raise InputError("this Data was encoded by another model; pass the data that it was made from")
