@@ -30,7 +30,8 @@ def beyond(methods: Collection[str]) -> str:
         return ""
     return (
         f"Beyond the paper ({BEYOND}): {' and '.join(names)}. The portfolio follows published recipes that were tuned "
-        "on these very graphs, and was adjusted on their validation nodes; only the gain over it is the search's own."
+        "on Cora, Citeseer and Pubmed, and was adjusted on the validation nodes of those, Computers and Photo; only "
+        "the gain over it is the search's own."
     )
 
 
@@ -66,7 +67,8 @@ def budget(cell: Cell) -> str:
     if search is None:
         return "no search"
     tried = count(search.children, *(("child", "children") if search.method in SEARCHED else ("trial",)))
-    return tried + (f" {RECORDED}" if search.recorded else "")
+    limit = f" of up to {count(search.epochs, 'epoch')}" if search.epochs else ""
+    return tried + limit + (f" {RECORDED}" if search.recorded else "")
 
 
 def seeds(cell: Cell) -> str:

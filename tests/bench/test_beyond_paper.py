@@ -65,7 +65,7 @@ def test_rows_beyond_the_paper_are_marked_and_explained(simulated):
     plain = simulated("gcn")
     without, (table, _) = (table3.section(cells(rows)).tables for rows in (plain, plain + simulated("graphnas+")))
     assert [name for name in table.shown["Method"] if "‡" in name] == ["GraphNAS+ ‡"]
-    assert "tuned on these very graphs" in table.caption
+    assert "tuned on Cora, Citeseer and Pubmed" in table.caption
     assert "‡" not in without[0].caption
 
 

@@ -28,6 +28,12 @@ def test_a_cell_shows_its_basis_and_a_missing_one_only_the_papers_figure(simulat
     assert table.numbers["search"].dropna().tolist() == ["recorded"]
 
 
+def test_a_cell_states_its_childrens_epoch_limit(simulated):
+    brief = Search(method="gcn", dataset="cora", split="semi", seed=0, children=6, epochs=100)
+    (table,) = table3.section(cells(simulated(search=brief))).tables
+    assert table.shown["Cora semi"][0].endswith("5 seeds, 6 trials of up to 100 epochs")
+
+
 def test_a_column_of_mixed_protocols_says_so(simulated):
     rows = simulated("gcn") + simulated("gat", protocol=Protocol(epochs=5))
     assert "Not comparable within Cora semi" in table3.section(cells(rows)).tables[0].caption
