@@ -90,7 +90,7 @@ def _dataset(subject: str, arrays: Arrays, layout: Layout, trained: Encoding | N
     if raw is None or (trained and structure.is_used(trained)):
         name, raw = structure.NAME, structure.structural_features(adjacency, numbered(nodes))
     else:
-        name, raw = "x", _features(subject, raw, allow_missing=not as_given)
+        name, raw = "x", _features(subject, raw)
     encoding = trained or Encoding(
         class_names=_classes(subject, words, as_given), encoders=_fit(subject, name, raw, as_given), weight_unit=unit
     )
@@ -127,13 +127,13 @@ def _first(arrays: Arrays, names: tuple[str, ...]) -> Any:
     return next((arrays[name] for name in names if name in arrays), None)
 
 
-def _features(subject: str, raw: Block, allow_missing: bool) -> Block:
+def _features(subject: str, raw: Block) -> Block:
     raw = raw[:, None] if raw.ndim == 1 else raw
     if raw.ndim != 2 or raw.dtype.kind not in "biuf" or not raw.shape[1]:
         raise InputError(f"{subject}: the features must be numbers of shape (nodes, features), not {raw.shape}.")
     check_size(subject, features=raw.shape[1], values=raw.size)
     values = raw if isinstance(raw, np.ndarray) else raw.data
-    if (bad := np.isinf(values) if allow_missing else ~np.isfinite(values)).any():
+    if (bad := np.isinf(values)).any():
         node = bad.any(axis=1).argmax() if values is raw else sp.coo_array(raw).row[bad.argmax()]
         raise InputError(f"{subject}, node {node}: a feature is {values[bad][0]}, which is not a finite number.")
     return raw

@@ -38,11 +38,15 @@ class _Frozen(BaseModel):
 
 
 class AsGiven(_Frozen):
+    """The caller's own numbers. Nothing stands in for a missing one, so it is refused."""
+
     kind: Literal["as given"] = "as given"
     name: str
     width: int
 
     def encode(self, block: Block) -> Block:
+        if (missing := np.isnan(block.sum(axis=1, dtype=np.float64))).any():
+            raise InputError(f"{self.name!r}, node {missing.argmax()}: a feature is nan, which is not a finite number.")
         return block
 
 

@@ -42,25 +42,25 @@ def masks_from_column(table: Table, name: str) -> Masks:
 
 
 def masks_from_arrays(arrays: Mapping[str, Any], nodes: int, index: int, subject: object) -> tuple[Masks, list[str]]:
-    """Masks of shape (nodes,), or number `index` of several, with a note on the choice; or lists of node numbers."""
-    masks, notes = {}, []
+    """Split number `index`, with a note on the choice. A single mask or list of node numbers serves every split."""
+    stacks = {}
     for name in arrays:
         if (role := _index_set(name)) and role not in map(mask_set, arrays):
             listed = np.asarray(arrays[name])
             if listed.ndim != 1 or listed.dtype.kind not in "iu" or ((listed < 0) | (listed >= nodes)).any():
                 raise InputError(f"{subject}: {name} must be one list of node numbers from 0 to {nodes - 1}.")
-            masks[role] = np.bincount(listed.astype(np.int64), minlength=nodes) > 0
+            stacks[role] = np.bincount(listed.astype(np.int64), minlength=nodes)[None] > 0
         if role := mask_set(name):
             given = np.atleast_2d(arrays[name])
             given = given if given.shape[1] == nodes else given.T
             if given.shape[1:] != (nodes,) or not np.isin(given, (0, 1)).all():
                 raise InputError(f"{subject}: {name} must be true or false for each of the {nodes:,} nodes.")
-            if not 0 <= index < len(given):
-                raise InputError(f"{subject} has splits 0 to {len(given) - 1}, so --split-index cannot be {index}.")
-            masks[role] = given[index].astype(bool)
-            if len(given) > 1:
-                notes = [f"The data has {len(given)} splits, and number {index} is used (--split-index)."]
-    return masks, notes
+            stacks[role] = given.astype(bool)
+    count = min({len(stack) for stack in stacks.values()} - {1}, default=1)
+    if stacks and not 0 <= index < count:
+        raise InputError(f"{subject} has splits 0 to {count - 1}, so --split-index cannot be {index}.")
+    notes = [f"The data has {count} splits, and number {index} is used (--split-index)."] if count > 1 else []
+    return {role: stack[index if len(stack) > 1 else 0] for role, stack in stacks.items()}, notes
 
 
 def split_from_masks(

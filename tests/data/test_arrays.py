@@ -44,6 +44,12 @@ def test_one_of_several_splits_is_chosen(npz):
         npz(Layout(split_index=2), **masks)
 
 
+def test_several_splits_may_share_one_test_mask(npz):
+    trains = np.eye(6, 2, dtype=bool)
+    split = npz(Layout(split_index=1), train_mask=trains, val_mask=trains[:, ::-1], test_mask=SETS[0] == 1).own_split
+    assert (split.train.tolist(), split.val.tolist(), split.test.tolist()) == ([1], [0], [2, 3])
+
+
 @pytest.mark.parametrize("form", ["{}_idx", "idx_{}", "{}_indices"])
 def test_a_split_may_list_its_nodes(npz, form):
     sets = {"train": [4, 1], "valid": [0], "test": [2]}
@@ -100,6 +106,17 @@ def test_pyg_data_is_taken_as_given(form):
     assert (dataset.labels.tolist(), len(dataset.class_names)) == (Y.tolist(), 3)
     assert sp.triu(dataset.graph.adjacency).data.tolist() == [2, 3, 4]
     assert [nodes.tolist() for nodes in vars(dataset.own_split).values()] == [[0, 1], [2, 3], [4]]
+
+
+def test_the_models_encoding_decides_whether_a_feature_may_be_missing(npz):
+    gappy = np.where(X == 49, np.nan, X)
+    whole, data = (Data(x, EDGES.T, y=Y) for x in (X, gappy))
+    sparse = Data(torch.tensor(gappy).to_sparse(), EDGES.T, y=Y)
+    with pytest.raises(InputError, match="node 2: a feature is nan"):
+        npz(encoding=load_dataset(whole).encoding, node_features=gappy)
+    with pytest.raises(InputError, match="node 2: a feature is nan"):
+        load_dataset(sparse)
+    assert np.isfinite(load_dataset(data, encoding=npz().encoding).graph.features).all()
 
 
 def test_numpy_arrays_in_pyg_data_count_like_tensors():
