@@ -14,6 +14,7 @@ Patience = Annotated[
 ]
 Seed = Annotated[int, Option(min=0, max=2**31 - 1, help="The same seed gives the same result.")]
 Workers = Annotated[int | None, Option(min=1, help="Processes of one thread each.  [default: the usable cores]")]
+Cores = Annotated[int | None, Option(min=1, help="Cores to use.  [default: all usable ones]")]
 Device = Annotated[str, Option(help="cpu, cuda or cuda:N.")]
 AsJson = Annotated[bool, Option("--json", help="Print one JSON object on standard output and nothing else.")]
 Metric = Annotated[Literal["accuracy", "macro-f1", "roc-auc"], Option(case_sensitive=False, help="What to score by.")]

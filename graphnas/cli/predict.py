@@ -19,7 +19,7 @@ def predict(
     folder: Annotated[Path, Argument(metavar="DIR", help="The --out folder of a finished search.")],
     data: options.Data,
     out: Annotated[Path, Option(metavar="FILE", help="The CSV file to write: id, label, confidence.")],
-    workers: Annotated[int | None, Option(min=1, help="Cores to use.  [default: all usable ones]")] = None,
+    workers: options.Cores = None,
     device: options.Device = "cpu",
     as_json: options.AsJson = False,
     *,

@@ -36,7 +36,7 @@ def train(
     metric: options.Metric = "accuracy",
     seeds: Annotated[int, Option(min=1, help="Train this many times, with seeds counting up from --seed.")] = 1,
     seed: options.Seed = 0,
-    workers: Annotated[int | None, Option(min=1, help="Cores to use.  [default: all usable ones]")] = None,
+    workers: options.Cores = None,
     as_json: options.AsJson = False,
     *,
     training: "TrainSettings",
@@ -76,17 +76,17 @@ def train(
 
 def _summarise(outcomes: "list[Outcome]", metric: str) -> dict[str, Any]:
     def each(key: str) -> list[float]:
-        return [value for outcome in outcomes if (value := getattr(outcome, key)) is not None]
+        return [getattr(outcome, key) for outcome in outcomes]
 
-    def mean(key: str) -> float | None:
-        return statistics.mean(each(key)) if each(key) else None
+    def mean(key: str) -> float:
+        return statistics.mean(each(key))
 
     other = {"metric": metric, "val_score": mean("val_score"), "test_score": mean("test_score")}
     return {
         "seeds": len(outcomes),
         "val_acc": mean("val_acc"),
         "test_acc": mean("test_acc"),
-        "test_acc_deviation": statistics.stdev(each("test_acc")) if len(each("test_acc")) > 1 else None,
+        "test_acc_deviation": statistics.stdev(each("test_acc")) if len(outcomes) > 1 else None,
         **(other if metric != "accuracy" else {}),
         "epochs": mean("epochs"),
         "seconds_per_epoch": statistics.median(each("seconds_per_epoch")),

@@ -26,6 +26,6 @@ class Layout:
     split_index: int = 0
 
     def __post_init__(self) -> None:
-        for field in ("ignore", "categorical"):  # Python callers give one name, or a list
+        for field in ("ignore", "categorical"):  # given as one name, or as a list
             names = getattr(self, field)
             object.__setattr__(self, field, (names,) if isinstance(names, str) else tuple(names))

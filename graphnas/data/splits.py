@@ -84,7 +84,7 @@ def _rand_semi(dataset: Dataset, seed: int) -> Split:
     return Split(split.train, split.val, np.setdiff1d(split.test, _sup(dataset).val, assume_unique=True))
 
 
-def _stratified(dataset: Dataset, seed: int) -> Split:
+def _stratified(dataset: Dataset, _seed: int) -> Split:
     """One draw for all seeds, so that a winner trained again is never tested on the nodes that chose it."""
     return stratified_split(dataset.labels, _shuffled(dataset, 0))
 

@@ -19,8 +19,6 @@ from graphnas.spaces.catalogue import SPACES
 from graphnas.spaces.space import Space
 from graphnas.training.settings import Metric, TrainSettings
 
-DEFAULT_SPACE = next(iter(SPACES))
-
 
 def make_space(name: str, shape: Mapping[str, int], metric: Metric = "accuracy") -> Space:
     """`shape` holds the space's own arguments, such as `layers`."""
@@ -52,9 +50,9 @@ def search_dataset(
     started: float | None = None,
     keep: Keep | None = None,
 ) -> SearchResult:
-    """Search on the training and validation labels, then score the winner on the test nodes if there are any."""
+    """Search on the training and validation labels, then score the winner on the test nodes."""
     shape = shape or {}
-    space = space or ("macro" if layer_by_layer else DEFAULT_SPACE)
+    space = space or ("macro" if layer_by_layer else "extended")
     search = partial(driver.run_search, make_space(space, shape, training.metric))
     if layer_by_layer:
         if space.lower() != "macro":
@@ -64,5 +62,5 @@ def search_dataset(
     objective = Objective(task, regime.settle(training, task, claimed_settings(folder)))
     if progress:
         print(regime.describe(objective.settings), file=sys.stderr)
-    finish = partial(score_winner, test=dataset.labelled(split.test), keep=keep) if len(split.test) else None
+    finish = partial(score_winner, test=dataset.labelled(split.test), keep=keep)
     return search(objective, settings, folder, executor, progress=progress, started=started, finish=finish)

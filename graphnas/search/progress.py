@@ -3,7 +3,7 @@
 import math
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from datetime import timedelta
 
 from rich.console import Console
@@ -53,10 +53,5 @@ def open_meter(clock: Clock, visible: bool) -> Iterator[Meter]:
     columns = TextColumn("{task.description}"), BarColumn(), TextColumn("{task.fields[meter]}")
     is_live = visible and console.is_terminal
     bar = Progress(*columns, console=console, transient=True, redirect_stdout=False, disable=not is_live)
-    if is_live:
-        bar.start()
-    try:
+    with bar if is_live else nullcontext():
         yield Meter(bar, clock)
-    finally:
-        if is_live:
-            bar.stop()

@@ -30,12 +30,12 @@ class Batch:
         return self.pick(network(self.field))
 
 
-def exact_batch(network: Network, graph: Graph, nodes: np.ndarray, at: ops.Placement, training: bool = False) -> Batch:
-    return batch_within(network.hops, network, graph, nodes, at, training)
+def exact_batch(network: Network, graph: Graph, nodes: np.ndarray, at: ops.Placement) -> Batch:
+    return batch_within(network.hops, network, graph, nodes, at, training=False)
 
 
 def batch_within(
-    hops: int, network: Network, graph: Graph, nodes: np.ndarray, at: ops.Placement, training: bool = False
+    hops: int, network: Network, graph: Graph, nodes: np.ndarray, at: ops.Placement, training: bool
 ) -> Batch:
     """An exact batch whose field has `hops` blocks. Unless it is for training, a large one is streamed."""
     if network.needs_whole_graph or (training and network.trains_on_all_nodes):

@@ -46,7 +46,7 @@ def with_test_scores(outcome: Outcome, out: Tensor, test: Labelled, metric: Metr
 
 def train_and_test(recipe: Recipe, task: Task, test: Labelled, settings: TrainSettings, seed: int) -> Outcome:
     fitted = fit(recipe, task, settings, seed)
-    if fitted.network is None or not len(test.nodes):
+    if fitted.network is None:
         return fitted.outcome
     out = logits(fitted.network, task.graph, test.nodes, settings)
     return with_test_scores(fitted.outcome, out, test, settings.metric)

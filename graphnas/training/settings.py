@@ -24,4 +24,4 @@ class TrainSettings(BaseModel):
     """Labelled nodes in a step. By default all of them in exact training, and about 1,000 in sampled training."""
     preprocess: bool = False
     memory_limit: PositiveInt | None = None
-    """Bytes that one training may take. By default, the machine's memory."""
+    """Bytes that one training may take. By default, most of the device's memory."""
