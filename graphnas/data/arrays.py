@@ -87,12 +87,16 @@ def _dataset(subject: str, arrays: Arrays, layout: Layout, trained: Encoding | N
     words = _labels(subject, np.full(nodes, "") if given_labels is None else given_labels, nodes)
     unit = trained.weight_unit if trained else 1 if as_given else None
     adjacency, unit, notes = read_edges(subject, arrays, nodes).understood(nodes, unit)
+    roles = _weight_role(subject, arrays, adjacency, trained)
     if raw is None or (trained and structure.is_used(trained)):
         name, raw = structure.NAME, structure.structural_features(adjacency, numbered(nodes))
     else:
         name, raw = "x", _features(subject, raw)
     encoding = trained or Encoding(
-        class_names=_classes(subject, words, as_given), encoders=_fit(subject, name, raw, as_given), weight_unit=unit
+        class_names=_classes(subject, words, as_given),
+        encoders=_fit(subject, name, raw, as_given),
+        roles=roles,
+        weight_unit=unit,
     )
     if [encoder.name for encoder in encoding.encoders] != [name]:
         raise InputError(f"{subject} lacks the features that the model was trained with.")
@@ -102,6 +106,23 @@ def _dataset(subject: str, arrays: Arrays, layout: Layout, trained: Encoding | N
     graph = Graph(stored_features(encoding.encode(lambda _: raw)), adjacency)
     said = (*notes, *structure.notes(encoding), *choice, *split_notes)
     return Dataset(Path(subject).stem, graph, labels, encoding.class_names, split, notes=said, encoding=encoding)
+
+
+def _weight_role(subject: str, arrays: Arrays, adjacency: sp.csr_array, trained: Encoding | None) -> dict[str, str]:
+    """The array of weights, if they make a difference. A model must be given them exactly if it was trained on them."""
+    name = _weights_name(arrays)
+    roles = {"weight": name} if name and (adjacency.data != 1).any() else {}
+    if trained and roles and "weight" not in trained.roles:
+        raise InputError(
+            f"{subject}: the model was trained without edge weights, so it cannot use {name}. Leave it out."
+        )
+    if trained and not name and "weight" in trained.roles:
+        raise InputError(f"{subject} has no edge_weight, but the model was trained with edge weights.")
+    return roles
+
+
+def _weights_name(arrays: Arrays) -> str | None:
+    return next((name for name in WEIGHTS if name in arrays), None)
 
 
 def _classes(subject: str, labels: Words, keep_numbers: bool) -> tuple[str, ...]:
@@ -168,7 +189,7 @@ def read_edges(subject: str, arrays: Arrays, nodes: int) -> Edges:
     if (unknown := ((ends < 0) | (ends >= nodes)).any(axis=0)).any():
         edge = unknown.argmax()
         raise InputError(f"{subject}, edge {edge}: {ends[:, edge].tolist()} is not among nodes 0 to {nodes - 1}.")
-    if (name := next((name for name in WEIGHTS if name in arrays), None)) is None:
+    if (name := _weights_name(arrays)) is None:
         return Edges(ends[0], ends[1])
     weights = arrays[name].ravel()
     if len(weights) != ends.shape[1] or weights.dtype.kind not in "biuf" or not are_weights(weights).all():

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from graphnas.errors import InputError
+
 
 @dataclass(frozen=True)
 class Layout:
@@ -26,6 +28,8 @@ class Layout:
     split_index: int = 0
 
     def __post_init__(self) -> None:
+        if self.decimal not in (None, "point", "comma"):
+            raise InputError(f"decimal must be 'point' or 'comma', not {self.decimal!r}")
         for field in ("ignore", "categorical"):  # given as one name, or as a list
             names = getattr(self, field)
             object.__setattr__(self, field, (names,) if isinstance(names, str) else tuple(names))

@@ -119,6 +119,18 @@ def test_the_models_encoding_decides_whether_a_feature_may_be_missing(npz):
     assert np.isfinite(load_dataset(data, encoding=npz().encoding).graph.features).all()
 
 
+def test_a_model_is_given_weights_exactly_if_it_was_trained_on_them(npz):
+    weights = np.array([2.0, 3, 3, 1, 4])
+    plain, weighted = npz().encoding, npz(edge_weight=weights)
+    with pytest.raises(InputError, match="trained without edge weights"):
+        npz(encoding=plain, edge_weight=weights)
+    with pytest.raises(InputError, match="trained with edge weights"):
+        npz(encoding=weighted.encoding)
+    assert not npz(encoding=plain, edge_weight=np.ones(5)).graph.is_weighted
+    assert not npz(Layout(ignore="edge_weight"), plain, edge_weight=weights).graph.is_weighted
+    assert (npz(encoding=weighted.encoding, weights=weights).graph.adjacency != weighted.graph.adjacency).nnz == 0
+
+
 def test_numpy_arrays_in_pyg_data_count_like_tensors():
     masks = {f"{name}_mask": SETS[0] == number for number, name in enumerate(("train", "val", "test"))}
     dataset = load_dataset(Data(X, torch.tensor(EDGES.T), y=Y, edge_weight=np.array([2.0, 3, 3, 1, 4]), **masks))

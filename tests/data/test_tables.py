@@ -194,6 +194,7 @@ def test_errors_name_file_line_and_value(files, old, new, message):
         ({"label_column": "id", "id_column": "id"}, "must differ"),
         ({"ignore": ("sise",)}, "column 'sise' for --ignore"),
         ({"text_encoding": "klingon"}, "unknown encoding"),
+        ({"decimal": "dot"}, "'point' or 'comma', not 'dot'"),
     ],
 )
 def test_other_errors(files, change, message):
