@@ -11,7 +11,8 @@ from bench.statistics import difference
 
 _CAPTION = (
     f"The lead of {LABELS['graphnas+']} in points, with 95% intervals. The best baseline is the one with the highest "
-    "test accuracy in its column, a choice that favours the baselines."
+    "test accuracy in its column, a choice that favours the baselines. Where each seed draws a split, the lead is "
+    "taken on the splits that both entries have."
 )
 
 

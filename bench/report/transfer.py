@@ -15,7 +15,8 @@ def section(cells: Cells) -> Section:
     grid = Grid.of(cells, paper().transfer_datasets, cells.values("split"))
     text = (
         "Each sup winner is retrained unchanged, and a method marked afresh searches the graph itself. rand holds out "
-        "500 validation and 500 test nodes; rand-semi trains on 20 labels per class. "
+        "500 validation and 500 test nodes. rand-semi trains on 20 labels per class, but its models too were searched "
+        "and tuned with nearly all labels. "
         "The paper's own transfer figures were not available to this project."
     )
     across = max(2, len(cells.values("split")))
