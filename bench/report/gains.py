@@ -16,7 +16,7 @@ _CAPTION = (
 )
 
 
-def tables(name: str, grid: Grid, variant: str = "") -> list[Table]:
+def tables(name: str, grid: Grid, variant: str = "", remark: str = "") -> list[Table]:
     """One table, or none if no column has a GraphNAS+ entry of this variant."""
     lines = []
     scored = {key: cell for key, cell in grid.cells.items() if cell.rows}
@@ -35,7 +35,7 @@ def tables(name: str, grid: Grid, variant: str = "") -> list[Table]:
                 "Lead over the portfolio": _lead(plus, scored.get((column, ("portfolio", variant)))),
             }
         )
-    return [Table(f"{name}-gains", _CAPTION, pd.DataFrame(lines))] if lines else []
+    return [Table(f"{name}-gains", f"{_CAPTION} {remark}".strip(), pd.DataFrame(lines))] if lines else []
 
 
 def _lead(ours: Cell, theirs: Cell | None) -> str:

@@ -35,7 +35,10 @@ def section(cells: Cells) -> Section:
         for (column, method), found in sorted(searches.items(), key=lambda item: item[0][0])
         for means in [[cell.scores.mean() for cell in found]]
     ]
-    caption = "Each winner's test accuracy on fresh seeds. The spread is the best search's mean less the worst's."
+    caption = (
+        "Each winner's test accuracy on fresh seeds, and the mean time of a search. The spread is the best search's "
+        "mean less the worst's."
+    )
     text = f"Time is the training of children and finalists, on one core. {wording.beyond(cells.values('method'))}"
     table = Table("search-time", caption, pd.DataFrame(lines))
     return Section("Accuracy against search time", text.strip(), [table], [_plot(searches)])

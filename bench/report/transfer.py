@@ -9,18 +9,20 @@ from bench.report.claims import leads
 from bench.report.section import Claim, Section
 
 _RELEASED_BASELINES = ("arma", "appnp")
+_MANY_LABELS = "Every search and tuning had nearly all labels, those behind rand-semi too."
 
 
 def section(cells: Cells) -> Section:
     grid = Grid.of(cells, paper().transfer_datasets, cells.values("split"))
     text = (
-        "Each sup winner is retrained unchanged, and a method marked afresh searches the graph itself. rand holds out "
-        "500 validation and 500 test nodes. rand-semi trains on 20 labels per class, but its models too were searched "
-        "and tuned with nearly all labels. "
+        "Each sup winner is retrained without tuning, and a method marked afresh searches the graph itself. rand holds out "
+        "500 validation and 500 test nodes; rand-semi trains on 20 labels per class. "
         "The paper's own transfer figures were not available to this project."
     )
     across = max(2, len(cells.values("split")))
-    tables = [grid.table("transfer", "Transfer."), *gains.tables("transfer", grid, "afresh")]
+    remark = _MANY_LABELS if "rand-semi" in cells.values("split") else ""
+    table = grid.table("transfer", f"Transfer. {remark}".strip())
+    tables = [table, *gains.tables("transfer", grid, "afresh", remark)]
     return Section("Transfer", text, tables, [grid.plot("transfer", across)])
 
 
