@@ -15,8 +15,8 @@ _MANY_LABELS = "Every search and tuning had nearly all labels, those behind rand
 def section(cells: Cells) -> Section:
     grid = Grid.of(cells, paper().transfer_datasets, cells.values("split"))
     text = (
-        "Each sup winner is retrained without tuning, and a method marked afresh searches the graph itself. rand holds out "
-        "500 validation and 500 test nodes; rand-semi trains on 20 labels per class. "
+        "Each sup winner is retrained without tuning, and a method marked afresh searches the graph itself. "
+        "rand holds out 500 validation and 500 test nodes; rand-semi trains on 20 labels per class. "
         "The paper's own transfer figures were not available to this project."
     )
     across = max(2, len(cells.values("split")))

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from bench.cells import cells
-from bench.report import search_time, searchers, table3
+from bench.report import search_time, searchers, table3, transfer
 from bench.report.section import Verdict
 from bench.reproduce import load_profile, profile_cases
 from bench.rows import Row
@@ -87,3 +87,9 @@ def test_the_spread_is_between_search_seeds(simulated):
     ]
     (line,) = search_time.section(cells(rows)).tables[0].shown.to_dict("records")
     assert (line["Core-minutes"], line["Spread"]) == ("1.5", "3.0")
+
+
+@pytest.mark.parametrize(("split", "is_said"), [("rand", False), ("rand-semi", True)])
+def test_tables_with_few_labels_say_that_their_models_were_found_with_many(simulated, split, is_said):
+    rows = simulated("graphnas+", experiment="transfer", dataset="cs", split=split, variant="afresh")
+    assert ["nearly all labels" in table.caption for table in transfer.section(cells(rows)).tables] == [is_said] * 2
