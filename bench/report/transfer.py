@@ -13,14 +13,15 @@ _MANY_LABELS = "Every search and tuning had nearly all labels, those behind rand
 
 
 def section(cells: Cells) -> Section:
-    grid = Grid.of(cells, paper().transfer_datasets, cells.values("split"))
+    splits = cells.values("split")
+    grid = Grid.of(cells, paper().transfer_datasets, splits)
     text = (
         "Each sup winner is retrained without tuning, and a method marked afresh searches the graph itself. "
         "rand holds out 500 validation and 500 test nodes; rand-semi trains on 20 labels per class. "
         "The paper's own transfer figures were not available to this project."
     )
-    across = max(2, len(cells.values("split")))
-    remark = _MANY_LABELS if "rand-semi" in cells.values("split") else ""
+    across = max(2, len(splits))
+    remark = _MANY_LABELS if "rand-semi" in splits else ""
     table = grid.table("transfer", f"Transfer. {remark}".strip())
     tables = [table, *gains.tables("transfer", grid, "afresh", remark)]
     return Section("Transfer", text, tables, [grid.plot("transfer", across)])

@@ -110,7 +110,7 @@ def _dataset(subject: str, arrays: Arrays, layout: Layout, trained: Encoding | N
 
 def _weight_role(subject: str, arrays: Arrays, adjacency: sp.csr_array, trained: Encoding | None) -> dict[str, str]:
     """The array of weights, if they make a difference. A model must be given them exactly if it was trained on them."""
-    name = _weights_name(arrays)
+    name = _first_name(arrays, WEIGHTS)
     roles = {"weight": name} if name and (adjacency.data != 1).any() else {}
     if trained and roles and "weight" not in trained.roles:
         raise InputError(
@@ -119,10 +119,6 @@ def _weight_role(subject: str, arrays: Arrays, adjacency: sp.csr_array, trained:
     if trained and not name and "weight" in trained.roles:
         raise InputError(f"{subject} has no edge_weight, but the model was trained with edge weights.")
     return roles
-
-
-def _weights_name(arrays: Arrays) -> str | None:
-    return next((name for name in WEIGHTS if name in arrays), None)
 
 
 def _classes(subject: str, labels: Words, keep_numbers: bool) -> tuple[str, ...]:
@@ -144,8 +140,12 @@ def _fit(subject: str, name: str, raw: Block, as_given: bool) -> tuple[Encoder, 
     return encoders
 
 
+def _first_name(arrays: Arrays, names: tuple[str, ...]) -> str | None:
+    return next((name for name in names if name in arrays), None)
+
+
 def _first(arrays: Arrays, names: tuple[str, ...]) -> Any:
-    return next((arrays[name] for name in names if name in arrays), None)
+    return arrays[name] if (name := _first_name(arrays, names)) else None
 
 
 def _features(subject: str, raw: Block) -> Block:
@@ -189,7 +189,7 @@ def read_edges(subject: str, arrays: Arrays, nodes: int) -> Edges:
     if (unknown := ((ends < 0) | (ends >= nodes)).any(axis=0)).any():
         edge = unknown.argmax()
         raise InputError(f"{subject}, edge {edge}: {ends[:, edge].tolist()} is not among nodes 0 to {nodes - 1}.")
-    if (name := _weights_name(arrays)) is None:
+    if (name := _first_name(arrays, WEIGHTS)) is None:
         return Edges(ends[0], ends[1])
     weights = arrays[name].ravel()
     if len(weights) != ends.shape[1] or weights.dtype.kind not in "biuf" or not are_weights(weights).all():
