@@ -20,21 +20,22 @@ def tables(name: str, grid: Grid, variant: str = "", remark: str = "") -> list[T
     """One table, or none if no column has a GraphNAS+ entry of this variant."""
     lines = []
     scored = {key: cell for key, cell in grid.cells.items() if cell.rows}
+    has_portfolio = ("portfolio", variant) in grid.lines
     for column, title in grid.columns.items():
         if not (plus := scored.get((column, ("graphnas+", variant)))):
             continue
         baselines = [cell for method in BASELINES if (cell := scored.get((column, (method, ""))))]
         best = max(baselines, key=lambda cell: cell.scores.mean(), default=None)
         rival = f"{LABELS[best.first.method]}, of {len(baselines)}\n{wording.entry(best)}" if best else "not run"
-        lines.append(
-            {
-                "Data": title,
-                LABELS["graphnas+"]: wording.entry(plus),
-                "Best baseline": rival,
-                "Lead over it": _lead(plus, best),
-                "Lead over the portfolio": _lead(plus, scored.get((column, ("portfolio", variant)))),
-            }
-        )
+        line = {
+            "Data": title,
+            LABELS["graphnas+"]: wording.entry(plus),
+            "Best baseline": rival,
+            "Lead over it": _lead(plus, best),
+        }
+        if has_portfolio:
+            line["Lead over the portfolio"] = _lead(plus, scored.get((column, ("portfolio", variant))))
+        lines.append(line)
     return [Table(f"{name}-gains", f"{_CAPTION} {remark}".strip(), pd.DataFrame(lines))] if lines else []
 
 

@@ -78,6 +78,11 @@ def test_the_gain_is_over_the_best_baseline_and_over_the_portfolio(simulated):
     assert (line["Lead over it"][:4], line["Lead over the portfolio"][:4]) == ("+2.0", "+1.0")
 
 
+def test_gains_have_no_portfolio_column_where_it_was_never_run(simulated):
+    table = table3.section(cells(simulated("gcn") + simulated("graphnas+"))).tables[1]
+    assert list(table.shown) == ["Data", "GraphNAS+", "Best baseline", "Lead over it"]
+
+
 def test_the_spread_is_between_search_seeds(simulated):
     shared = {"experiment": "search-time", "search_seconds": 90, "series": {"seconds": [1], "val_acc": [0.8]}}
     rows = [
