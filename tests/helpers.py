@@ -12,6 +12,7 @@ import torch
 from graphnas.data.build import build_graph
 from graphnas.data.graph import Graph
 
+TINY = "synthetic:nodes=200,degree=4,features=8,classes=3"
 GAT = "first_order,gat,sum,concat,8,8,elu,first_order,gat,sum,avg,1,8,identity"
 GCN = "first_order,gcn,sum,concat,1,16,relu,first_order,gcn,sum,avg,1,8,identity"
 

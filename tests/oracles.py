@@ -5,11 +5,13 @@ import copy
 import numpy as np
 import pytest
 import torch
-from helpers import pyg_inputs
+from helpers import pyg_inputs, random_graph
 from torch.func import functional_call
 
 from graphnas.ops import Placement
 from graphnas.training.batch import exact_batch
+
+GRAPHS = {"dense": random_graph(), "sparse": random_graph(sparse=True, seed=1), "no edges": random_graph(edges=0)}
 
 # float32 on the CPU selects the Numba kernels, and float64 the plain torch code that a GPU runs.
 both_back_ends = pytest.mark.parametrize("dtype", [torch.float32, torch.float64], ids=["numba", "torch"])

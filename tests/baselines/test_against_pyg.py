@@ -3,13 +3,10 @@
 import pytest
 import torch
 import torch.nn.functional as F
-from helpers import random_graph
-from oracles import assert_matches, both_back_ends, stock
+from oracles import GRAPHS, assert_matches, both_back_ends, stock
 from torch_geometric import nn as gnn
 
 from baselines.catalogue import parse
-
-GRAPHS = {"dense": random_graph(), "sparse": random_graph(sparse=True, seed=1), "no edges": random_graph(edges=0)}
 
 
 def gcn(recipe, network, x, edge_index):

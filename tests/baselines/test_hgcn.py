@@ -5,7 +5,7 @@ import torch.nn.functional as F
 from helpers import random_graph
 from hypothesis import given
 from hypothesis import strategies as st
-from oracles import assert_matches, both_back_ends
+from oracles import GRAPHS, assert_matches, both_back_ends
 
 from baselines import hgcn
 from baselines.catalogue import parse
@@ -26,10 +26,7 @@ def groups(matching):
 
 
 STAR = graph_of(62, [(0, leaf) for leaf in range(1, 61)])
-GRAPHS = {
-    "dense": random_graph(),
-    "sparse": random_graph(sparse=True, seed=1),
-    "no edges": random_graph(edges=0),
+ALL_GRAPHS = GRAPHS | {
     "a group heavier than the table": STAR,
     "weighted": graph_of(15, [(i, (3 * i + 1) % 15) for i in range(15)], np.linspace(0.5, 3, 15)),
 }
@@ -101,11 +98,11 @@ def dense_hgcn(graph):
 
 
 @both_back_ends
-@pytest.mark.parametrize("graph", GRAPHS)
+@pytest.mark.parametrize("graph", ALL_GRAPHS)
 def test_the_network_matches_its_dense_form(graph, dtype):
     torch.manual_seed(0)
     network = parse("hgcn,hidden=6,embedding=3").build(9, 3)
-    assert_matches(network, dense_hgcn(GRAPHS[graph]), GRAPHS[graph], dtype)
+    assert_matches(network, dense_hgcn(ALL_GRAPHS[graph]), ALL_GRAPHS[graph], dtype)
 
 
 def test_a_graph_is_coarsened_once(monkeypatch):

@@ -11,7 +11,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from helpers import command, run, run_json
+from helpers import TINY, command, run, run_json
 
 from bench import cases, searches
 from bench.experiments.catalogue import EXPERIMENTS
@@ -29,7 +29,6 @@ from graphnas.search.executor import Executor, WorkerDied
 from graphnas.search.folder import claim
 from graphnas.search.progress import open_meter
 
-TINY = "synthetic:nodes=200,degree=4,features=8,classes=3"
 SMALL = f"""
 [search]
 children = 5

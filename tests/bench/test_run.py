@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 import torch
 import torch.nn.functional as F
-from helpers import GCN, pyg_inputs, run, run_json
+from helpers import GCN, TINY, pyg_inputs, run, run_json
 
 from bench import cases
 from bench.chosen import chosen_cases
@@ -21,7 +21,6 @@ from graphnas.errors import InputError
 
 PAGE = (Path(__file__).parents[2] / "docs" / "own-method.md").read_text()
 EXAMPLE, COMMAND = re.findall(r"```\w+\n(.*?)```", PAGE, re.DOTALL)
-TINY = "synthetic:nodes=200,degree=4,features=8,classes=3"
 
 
 def choose(*methods, items=(), split=None, samples=None, seeds=2, epochs=5, data=TINY, train_size=None):

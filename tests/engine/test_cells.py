@@ -3,18 +3,15 @@ import math
 import pytest
 import torch
 import torch.nn.functional as F
-from helpers import random_graph
 from hypothesis import given
 from hypothesis import strategies as st
-from oracles import assert_matches, both_back_ends, stock
+from oracles import GRAPHS, assert_matches, both_back_ends, stock
 from torch_geometric import nn as gnn
 
 from graphnas.nn.cells import Cell
 from graphnas.nn.operations import GRAPH_OPERATIONS, OPERATIONS
 from graphnas.spaces.cell import CellSpace
 from graphnas.spaces.descriptions import parse
-
-GRAPHS = {"dense": random_graph(), "sparse": random_graph(sparse=True, seed=1), "no edges": random_graph(edges=0)}
 
 
 def pyg_operation(name, ours, x, edge_index):

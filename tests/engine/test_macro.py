@@ -5,8 +5,8 @@ import pytest
 import scipy.sparse as sp
 import torch
 import torch.nn.functional as F
-from helpers import GAT, random_graph
-from oracles import assert_matches, both_back_ends, stock
+from helpers import GAT
+from oracles import GRAPHS, assert_matches, both_back_ends, stock
 from torch_geometric import nn as gnn
 from torch_geometric.nn.conv.gcn_conv import gcn_norm
 from torch_geometric.utils import scatter, softmax
@@ -16,8 +16,6 @@ from graphnas.nn.macro import AGGREGATORS, COEFFICIENTS
 from graphnas.ops import ACTIVATIONS, Placement
 from graphnas.sampling.field import exact_field
 from graphnas.spaces.descriptions import parse
-
-GRAPHS = {"dense": random_graph(), "sparse": random_graph(sparse=True, seed=1), "no edges": random_graph(edges=0)}
 
 
 def activation(name, x):
