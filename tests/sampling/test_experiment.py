@@ -44,17 +44,27 @@ def test_measured_variances_match_the_closed_forms():
     assert measured == pytest.approx({name: predicted[name] for name in measured}, rel=0.05)
 
 
+def loss_rows(dataset, cv_loss, spread, seeds):
+    common = {"experiment": "estimators", "dataset": dataset, "split": "semi", "variant": "no dropout", "status": "ok"}
+    common |= {"val_acc": 0.8, "test_acc": 0.8, "seconds": 1, "epochs": 2}
+    return [
+        Row(method=method, seed=seed, series={"train_loss": [2.0, loss]}, **common)
+        for seed in range(seeds)
+        for method, loss in (("exact", 1.0), ("cv+pp", cv_loss + seed * spread))
+    ]
+
+
 @pytest.mark.parametrize(
     ("cv_loss", "seeds", "expected"), [(1.0, 5, Verdict.HOLDS), (1.5, 5, Verdict.FAILS), (1.0, 2, Verdict.UNTESTED)]
 )
 def test_a_verdict_follows_the_rows(cv_loss, seeds, expected):
-    common = {"experiment": "estimators", "dataset": "cora", "split": "semi", "variant": "no dropout", "status": "ok"}
-    common |= {"val_acc": 0.8, "test_acc": 0.8, "seconds": 1, "epochs": 2}
-    rows = [
-        Row(method=method, seed=seed, series={"train_loss": [2.0, loss + seed * spread]}, **common)
-        for method, loss, spread in (("exact", 1.0, 0.0), ("cv+pp", cv_loss, 0.01))
-        for seed in range(seeds)
-    ]
-    first, *others = claims(cells(rows))
+    first, *others = claims(cells(loss_rows("cora", cv_loss, 0.01, seeds)))
     assert first.verdict == expected
     assert {claim.verdict for claim in others} == {Verdict.UNTESTED}
+
+
+def test_the_evidence_names_the_graph_that_leaves_the_doubt():
+    steady_but_higher, scattered = loss_rows("cora", 1.05, 0.001, 5), loss_rows("pubmed", 0.6, 0.2, 5)
+    first = claims(cells(steady_but_higher + scattered))[0]
+    assert first.verdict == Verdict.CLOSE
+    assert "on Pubmed" in first.evidence

@@ -15,7 +15,7 @@ from bench.report.section import Plot
 _SLOTS = {"ns": 3, "ns+pp": 1, "is+pp": 4, "cv+pp": 2, "cvd+pp": 0, FULL_BATCH: 7}
 _DASHES = {"exact": "--", FULL_BATCH: ":"}
 _SHOWN_POINTS = 8
-"""How far below the best accuracy the axis reaches, unless a curve ends lower."""
+"""How far below the best accuracy the axis reaches, unless that would hide a curve."""
 
 
 def draw(cells: Cells) -> list[Plot]:
@@ -63,9 +63,9 @@ def _losses(cells: Cells) -> Plot | None:
 def _accuracies(cells: Cells, x: str) -> Plot | None:
     figure, axes = _lines(cells, "", x, "val_acc", 100)
     for panel in axes:
-        heights = [line.get_ydata() for line in panel.lines]
-        best, second_lowest_end = max(map(np.max, heights)), max(sorted(line[-1] for line in heights)[:2])
-        panel.set(ylabel="validation accuracy (%)", ylim=(min(best - _SHOWN_POINTS, second_lowest_end - 1), best + 1))
+        peaks = [np.max(line.get_ydata()) for line in panel.lines]
+        bottom = min(max(peaks) - _SHOWN_POINTS, min(peaks) - _SHOWN_POINTS / 2)
+        panel.set(ylabel="validation accuracy (%)", ylim=(bottom, max(peaks) + 1))
     return figure and Plot(f"estimators-by-{x}", f"Exact validation accuracy by {x}, with dropout.", figure)
 
 

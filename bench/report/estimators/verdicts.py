@@ -142,9 +142,10 @@ def _judge(
                 gaps.append((name, gap))
     if not gaps:
         return Claim(statement, Verdict.UNTESTED, reason)
-    worst, graphs = min(gaps, key=lambda named: named[1].mean), len({name for name, _ in gaps})
-    evidence = f"at worst {show(worst[1])}, on {worst[0]}; {wording.count(graphs, 'graph')}"
-    return Claim(statement, verdict([gap for _, gap in gaps], above), evidence)
+    outcome, graphs = verdict([gap for _, gap in gaps], above), len({name for name, _ in gaps})
+    # The gap that decides the verdict, which need not have the lowest mean.
+    name, worst = min(gaps, key=lambda named: named[1].high if outcome is Verdict.FAILS else named[1].low)
+    return Claim(statement, outcome, f"at worst {show(worst)}, on {name}; {wording.count(graphs, 'graph')}")
 
 
 def _interval(
