@@ -1,5 +1,6 @@
 """A search that leaves its winner in its folder, ready for use."""
 
+import logging
 import sys
 from collections.abc import Callable
 from pathlib import Path
@@ -19,10 +20,12 @@ from graphnas.search.folder import claimed_settings
 from graphnas.search.job import search_dataset
 from graphnas.search.records import ScoredRun, SearchResult
 from graphnas.search.settings import SearchSettings
+from graphnas.search.yardsticks import tried_the_edges
 from graphnas.training.settings import Metric, TrainSettings
 
 IMBALANCED_SHARE = 2 / 3
 """When one class has more of the training nodes than this, accuracy rewards always answering it."""
+_EDGES_UNTRIED = "The search ended before any model that reads the edges was trained. Continue it with a larger budget."
 
 
 def default_metric(dataset: Dataset, split: Split) -> Metric:
@@ -62,7 +65,11 @@ def search_and_save(
         earlier, content = _saved_model(folder)
         is_saved = earlier and (earlier.architecture, earlier.origin) == (manifest.architecture, manifest.origin)
         write_model(folder, manifest, content if is_saved else weights())
-        write_file(folder / REPORT, render_report(dataset, split, search.logs.trials.read(), result, run).encode())
+        caution = None if tried_the_edges(search) else _EDGES_UNTRIED
+        page = render_report(dataset, split, search.logs.trials.read(), result, run, caution)
+        write_file(folder / REPORT, page.encode())
+        if caution:
+            logging.getLogger("graphnas").warning(caution)
 
     return search_dataset(dataset, split, folder, executor, settings, training, keep=keep, progress=progress, **options)
 

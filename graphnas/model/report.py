@@ -23,8 +23,10 @@ class ClassScores(NamedTuple):
     f1: float | None
 
 
-def render_report(dataset: Dataset, split: Split, trials: Sequence[Trial], result: SearchResult, run: ScoredRun) -> str:
-    """`run` is the training that was saved."""
+def render_report(
+    dataset: Dataset, split: Split, trials: Sequence[Trial], result: SearchResult, run: ScoredRun, caution: str | None
+) -> str:
+    """`run` is the training that was saved. A `caution` replaces any verdict on the winner."""
     templates = Environment(
         loader=PackageLoader("graphnas.model", "."), autoescape=True, undefined=StrictUndefined, trim_blocks=True
     )
@@ -35,7 +37,9 @@ def render_report(dataset: Dataset, split: Split, trials: Sequence[Trial], resul
         for name, (nodes, answers, hits) in zip(dataset.class_names, run.class_counts, strict=True)
     ]
     page = templates.get_template("report.html.jinja")
-    return page.render(dataset=dataset, split=split, result=result, run=run, classes=classes, curve=_curve(trials))
+    return page.render(
+        dataset=dataset, split=split, result=result, run=run, classes=classes, curve=_curve(trials), caution=caution
+    )
 
 
 def _share(part: int, whole: int) -> float | None:

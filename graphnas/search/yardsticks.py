@@ -31,6 +31,12 @@ def no_graph_model(search: Search, result: SearchResult) -> tuple[str, int | Non
     return next(model for model in (*found, *starting) if _ignores_edges(search.objective, model[0]))
 
 
+def tried_the_edges(search: Search) -> bool:
+    """The cheapest children come first and read no edge, so a short search may have seen nothing else."""
+    trained = (trial.architecture for trial in search.logs.trials.read() if trial.status == "ok")
+    return not all(_ignores_edges(search.objective, description) for description in trained)
+
+
 def _ignores_edges(objective: Objective, description: str) -> bool:
     recipe = objective.parse(description)
     return isinstance(recipe, ExtendedRecipe) and recipe.layer in ("none", "dense") and recipe.diffusion == "none"

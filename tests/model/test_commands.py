@@ -90,6 +90,16 @@ def test_the_report_shows_each_class_as_text(searched):
     assert summary["architecture"] in "".join(words)
 
 
+def test_a_search_that_never_reached_the_edges_says_so(write_graph, tmp_path):
+    graph, caution = write_graph(), "before any model that reads the edges"
+    for samples, warns in ((1, True), (6, False)):
+        flags = "--samples", samples, "--epochs", 5, "--workers", 1, "--seeds", 1
+        finished = run("graphnas", "search", graph, "--out", tmp_path, *flags)
+        assert finished.returncode == 0, finished.stderr
+        assert (caution in finished.stderr) == warns
+        assert (caution in (tmp_path / "report.html").read_text(encoding="utf-8")) == warns
+
+
 def test_row_order_and_new_nodes_change_no_prediction(searched, write_graph):
     def grow_and_shuffle(nodes, edges):
         newcomers = pd.DataFrame({"id": ["new1", "new2"], "size": [99, None], "city": ["Rome", "Oslo"]})
