@@ -1,5 +1,6 @@
 """Which sources each target reads."""
 
+from collections.abc import Callable
 from functools import cached_property, lru_cache
 
 import numpy as np
@@ -14,7 +15,7 @@ class Pattern:
     def __init__(self, indptr: np.ndarray, indices: np.ndarray, num_sources: int) -> None:
         self.indptr, self.indices = np.ascontiguousarray(indptr, np.int32), np.ascontiguousarray(indices, np.int32)
         self.num_targets, self.num_sources, self.num_edges = len(indptr) - 1, num_sources, len(indices)
-        self._on_device: dict[torch.device, Tensor] = {}
+        self._on_device: dict[tuple[str, torch.device], Tensor] = {}
 
     def at_edges(self, of_targets: np.ndarray) -> np.ndarray:
         """Each edge's copy of its target's value."""
@@ -42,9 +43,19 @@ class Pattern:
 
     def edge_index(self, device: torch.device) -> Tensor:
         """Sources above targets, as in PyG."""
-        if device not in self._on_device:
-            self._on_device[device] = torch.from_numpy(np.stack([self.indices, self.targets])).to(device, torch.int64)
-        return self._on_device[device]
+        return self._kept("edge_index", device, lambda: np.stack([self.indices, self.targets]))
+
+    def starts(self, device: torch.device) -> Tensor:
+        """The position of each target's first edge."""
+        return self._kept("starts", device, lambda: self.indptr[:-1])
+
+    def transposed_positions(self, device: torch.device) -> Tensor:
+        return self._kept("transposed_positions", device, lambda: self.transposed[1])
+
+    def _kept(self, name: str, device: torch.device, make: Callable[[], np.ndarray]) -> Tensor:
+        if (name, device) not in self._on_device:
+            self._on_device[name, device] = torch.from_numpy(make()).to(device, torch.int64)
+        return self._on_device[name, device]
 
 
 def regular(sources: np.ndarray, num_sources: int) -> Pattern:

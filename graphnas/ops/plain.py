@@ -21,6 +21,11 @@ ACTIVATIONS: dict[str, Callable[[Tensor], Tensor]] = {
 }
 
 
+def _rows(x: Tensor, index: Tensor) -> Tensor:
+    """The gradient of `x[index]` would sort the index on a GPU."""
+    return x.index_select(0, index)
+
+
 def _sum_at_targets(pattern: Pattern, values: Tensor) -> Tensor:
     targets = pattern.edge_index(values.device)[1]
     return values.new_zeros(pattern.num_targets, *values.shape[1:]).index_add(0, targets, values)
@@ -34,11 +39,25 @@ def _max_at_targets(pattern: Pattern, values: Tensor) -> Tensor:
 
 
 def _messages(pattern: Pattern, weights: Tensor, x: Tensor) -> Tensor:
-    return weights.unsqueeze(2) * x[pattern.edge_index(x.device)[0]]
+    return weights.unsqueeze(2) * _rows(x, pattern.edge_index(x.device)[0])
+
+
+class _SparseProduct(torch.autograd.Function):
+    """`torch.sparse.mm` would sort the entries in every pass. Here the transpose is made once."""
+
+    @staticmethod
+    def forward(ctx: Any, x: Tensor, matrix: Any) -> Tensor:
+        ctx.matrix = matrix
+        sources, starts = matrix.pattern.edge_index(x.device)[0], matrix.pattern.starts(x.device)
+        return F.embedding_bag(sources, x, starts, mode="sum", per_sample_weights=matrix.entries)
+
+    @staticmethod
+    def backward(ctx: Any, grad: Tensor) -> Any:
+        return ctx.matrix.transposed @ grad.contiguous(), None
 
 
 def sparse_product(x: Tensor, *, matrix: Any) -> Tensor:
-    return torch.sparse.mm(matrix.as_tensor(), x)
+    return _SparseProduct.apply(x, matrix)
 
 
 def dense_product(x: Tensor, weight: Tensor) -> Tensor:
@@ -56,25 +75,26 @@ def weighted_max(weights: Tensor, x: Tensor, *, pattern: Pattern) -> Tensor:
 
 def edge_dot(sources: Tensor, targets: Tensor, *, pattern: Pattern) -> Tensor:
     u, v = pattern.edge_index(sources.device)
-    return (sources[u] * targets[v]).sum(2)
+    return (_rows(sources, u) * _rows(targets, v)).sum(2)
 
 
 def edge_additive(ends: Tensor, *, pattern: Pattern, slope: float, both_ways: bool) -> Tensor:
     u, v = pattern.edge_index(ends.device)
-    forth = F.leaky_relu(ends[u, 0] + ends[v, 1], slope)
-    return forth + F.leaky_relu(ends[v, 0] + ends[u, 1], slope) if both_ways else forth
+    left, right = ends.unbind(1)
+    forth = F.leaky_relu(_rows(left, u) + _rows(right, v), slope)
+    return forth + F.leaky_relu(_rows(left, v) + _rows(right, u), slope) if both_ways else forth
 
 
 def edge_gene(z: Tensor, vectors: Tensor, *, pattern: Pattern) -> Tensor:
     u, v = pattern.edge_index(z.device)
     left, right, score = vectors
-    return (torch.tanh((left * z)[u] + (right * z)[v]) * score).sum(2)
+    return (torch.tanh(_rows(left * z, u) + _rows(right * z, v)) * score).sum(2)
 
 
 def edge_softmax(scores: Tensor, *, pattern: Pattern) -> Tensor:
     v = pattern.edge_index(scores.device)[1]
-    grown = (scores - _max_at_targets(pattern, scores.detach())[v]).exp()
-    return grown / _sum_at_targets(pattern, grown)[v]
+    grown = (scores - _rows(_max_at_targets(pattern, scores.detach()), v)).exp()
+    return grown / _rows(_sum_at_targets(pattern, grown), v)
 
 
 def activate(x: Tensor, bias: Tensor | None = None, *, name: str) -> Tensor:

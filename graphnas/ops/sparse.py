@@ -45,18 +45,14 @@ class Sparse:
 
     def dropped(self, rate: float) -> "Sparse":
         """Dropout, drawn for the stored entries only."""
-        return _Thinned(self, rate, primitives.draw_key()) if uses_kernels(self.placement) else _Masked(self, rate)
-
-    def as_tensor(self) -> Tensor:
-        return self._tensor
+        if uses_kernels(self.placement):
+            return _Thinned(self, rate, primitives.draw_key())
+        return _Masked(self, torch.nn.functional.dropout(self.entries, rate))
 
     @cached_property
-    def _tensor(self) -> Tensor:
-        return self._coo(self.placement.tensor(self.values))
-
-    def _coo(self, values: Tensor) -> Tensor:
-        entries = self.pattern.edge_index(values.device).flip(0)
-        return torch.sparse_coo_tensor(entries, values, self.shape, check_invariants=False)
+    def entries(self) -> Tensor:
+        """The values as the plain back end reads them."""
+        return self.placement.tensor(self.values)
 
 
 class _Thinned(Sparse):
@@ -80,14 +76,14 @@ class _Thinned(Sparse):
 class _Masked(Sparse):
     """Dropout by zeroing entries on the device, for the plain back end."""
 
-    def __init__(self, whole: Sparse, rate: float, kept: Tensor | None = None) -> None:
+    def __init__(self, whole: Sparse, entries: Tensor) -> None:
         super().__init__(whole.pattern, whole.values, whole.placement)
-        self.whole, self.rate = whole, rate
-        self.kept = torch.nn.functional.dropout(whole.as_tensor()._values(), rate) if kept is None else kept
+        self.whole, self.entries = whole, entries
 
-    def as_tensor(self) -> Tensor:
-        return self._coo(self.kept)
+    @cached_property
+    def transposed(self) -> Sparse:
+        return _Masked(self.whole.transposed, self.entries[self.pattern.transposed_positions(self.entries.device)])
 
     def head(self, rows: int) -> Sparse:
         whole = self.whole.head(rows)
-        return _Masked(whole, self.rate, self.kept[: whole.pattern.num_edges])
+        return _Masked(whole, self.entries[: whole.pattern.num_edges])
