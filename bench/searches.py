@@ -13,9 +13,10 @@ from bench.methods import BEYOND_PAPER, SEARCHED
 from bench.rows import Search, Winner
 from graphnas.search.driver import run_search
 from graphnas.search.executor import Executor
+from graphnas.search.folder import claimed_settings
 from graphnas.search.journal import Journal
 from graphnas.search.objective import Objective
-from graphnas.search.records import Logs, Trial, read_trials
+from graphnas.search.records import Logs, SearchResult, Trial, read_result, read_trials
 from graphnas.search.settings import SearchSettings
 from graphnas.spaces.catalogue import SPACES
 from graphnas.spaces.space import Space
@@ -39,11 +40,21 @@ def recorded(search: Search) -> Winner | None:
 def run(search: Search, out: Path, executor: Executor, device: str) -> tuple[Winner, list[Trial]]:
     training = TrainSettings(epochs=search.finalist_epochs, device=device)
     objective = Objective(cases.task(search.dataset, search.split, search.seed), training, parse=cases.parse)
-    result = run_search(_space(search), objective, _settings(search), folder(search, out), executor)
+    home = folder(search, out)
+    result = _found_on_another_device(home, objective) or run_search(
+        _space(search), objective, _settings(search), home, executor
+    )
     # The search's own clock would include the time that other searches held the workers.
-    children, finalists = trials(search, out), Logs(folder(search, out)).finalists.read()
+    children, finalists = trials(search, out), Logs(home).finalists.read()
     seconds = sum(training.seconds for training in (*children, *finalists))
     return Winner(search=search, architecture=result.architecture, seconds=seconds), children
+
+
+def _found_on_another_device(home: Path, objective: Objective) -> SearchResult | None:
+    """A search cannot change devices midway, but once it is over its winner may gain seeds anywhere."""
+    claimed = claimed_settings(home)
+    changed = [key for key, value in objective.identity().items() if claimed.get(key) != value]
+    return read_result(home) if changed == ["device"] else None
 
 
 def trials(search: Search, out: Path) -> list[Trial]:

@@ -260,3 +260,15 @@ def test_a_search_that_fails_costs_only_its_own_entries(profile, tmp_path):
     ):
         Runner(plan, executor, "cpu", meter).run(math.inf)
     assert {row.method for row in logged_rows(tmp_path)} == {"graphnas-s", "graphnas"}
+
+
+def test_only_a_finished_search_can_be_used_on_another_device(profile, tmp_path):
+    search = profile_cases(load_profile(profile()))[0].model
+    winner, _ = searches.run(search, tmp_path, InProcess(), "cpu")
+    settings = searches.folder(search, tmp_path) / "settings.json"
+    settings.write_text(settings.read_text().replace('"cpu"', '"cuda"'))
+    assert searches.run(search, tmp_path, InProcess(), "cpu")[0] == winner
+
+    settings.with_name("result.json").unlink()
+    with pytest.raises(InputError, match="device was cuda, is now cpu"):
+        searches.run(search, tmp_path, InProcess(), "cpu")
