@@ -59,7 +59,8 @@ class Entry:
 
     @property
     def costs(self) -> dict[str, float | None]:
-        rows = self.cell.rows
+        # Seeds may have been added on another machine, and a median across a CPU and a GPU would describe neither.
+        rows = [row for row in self.cell.rows if row.machine == self.cell.first.machine]
         return {
             "parameters": self.cell.first.parameters or None,
             "training": median(row.seconds for row in rows) if rows else None,
@@ -91,7 +92,7 @@ class Board:
             protocol.rules != RULES and f"rules {protocol.rules}",
             protocol.data and f"data {protocol.data}",
         ]
-        machines = sorted({row.machine for entry in self.entries for row in entry.cell.rows if row.machine})
+        machines = sorted({entry.cell.first.machine for entry in self.entries if entry.cell.rows} - {""})
         timed = f" Timed on {'; '.join(machines)}." if machines else ""
         return f"Protocol: {', '.join(limit for limit in limits if isinstance(limit, str) and limit)}.{timed}"
 

@@ -44,6 +44,14 @@ def test_each_setup_that_was_run_is_an_entry_with_a_name_of_its_own(simulated):
     assert places(wide + narrow + shallow + deep) == [{"GCN (run 1)": "1", "GCN": "2", "GCN (run 2)": "3"}]
 
 
+def test_seeds_that_were_added_on_another_machine_count_but_are_not_timed(simulated):
+    begun = simulated("gcn", seeds=2, seconds=60, machine="a CPU")
+    (board,) = boards(simulated("gcn", seeds=5, seconds=1, machine="a GPU")[2:] + begun)
+    (entry,) = board.entries
+    assert (len(entry.cell.rows), entry.costs["training"]) == (5, 60)
+    assert board.terms.endswith("Timed on a CPU.")
+
+
 def test_rows_with_nothing_to_rank_are_refused(simulated, tmp_path):
     row_log(tmp_path, "audit").append(simulated(experiment="audit")[0])
     finished = run("graphnas-bench", "leaderboard", tmp_path)
