@@ -11,12 +11,16 @@ from bench.rows import Search, Winner
 
 
 def winners(cells: Cells) -> list[Winner]:
-    """For each method and split, the longest search: the one that a profile's `recorded = true` looks up."""
-    longest: dict[tuple, Winner] = {}
-    for search, cell in sorted(_searches(cells).items(), key=lambda item: (item[0].children, -item[0].seed)):
+    """For each method and split, the search that a profile's `recorded = true` looks up.
+
+    Table 3's comes before a longer one, since a rerun is compared with that table.
+    """
+    tabled = cells.where(experiment="table3").values("search")
+    chosen: dict[tuple, Winner] = {}
+    for search, cell in sorted(_searches(cells).items(), key=lambda s: (s[0] in tabled, s[0].children, -s[0].seed)):
         found = Winner(search=search, architecture=cell.first.architecture, seconds=cell.first.search_seconds)
-        longest[search.dataset, search.split, search.method] = found
-    return [longest[key] for key in sorted(longest)]
+        chosen[search.dataset, search.split, search.method] = found
+    return [chosen[key] for key in sorted(chosen)]
 
 
 def section(cells: Cells) -> Section | None:

@@ -2,13 +2,21 @@ import pandas as pd
 import pytest
 
 from bench.cells import cells
-from bench.report import audit, formats, table3
+from bench.report import audit, formats, table3, winners
 from bench.report.document import write_report
 from bench.rows import Protocol, Search
 
 
 def files(folder):
     return {path.relative_to(folder): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+def test_the_winner_to_record_is_table_3s_or_else_that_of_the_longest_search(simulated):
+    rows = simulated("graphnas", children=200) + simulated("graphnas-r", children=50, experiment="search-time")
+    for method in ("graphnas", "graphnas-r"):
+        rows += simulated(method, children=2000, experiment="search-curves")
+    found = {winner.search.method: winner.search.children for winner in winners.winners(cells(rows))}
+    assert found == {"graphnas": 200, "graphnas-r": 2000}
 
 
 def test_a_cell_shows_its_basis_and_a_missing_one_only_the_papers_figure(simulated):
