@@ -1,5 +1,5 @@
 # Every target that needs .venv sets it up by itself.
-PYTHON ?= python3
+PYTHON ?= python$(file < .python-version)
 PROFILE ?= quick
 OUT ?= out
 ROWS ?= $(if $(wildcard results/runs),results,$(OUT))
@@ -53,10 +53,11 @@ docker-reproduce: image
 	  --env GRAPHNAS_IMAGE="$(VERSIONED)@$$(docker image inspect --format '{{.Id}}' $(IMAGE))" $(RUN_FLAGS) \
 	  $(IMAGE) graphnas-bench reproduce --profile $(PROFILE) --out /out $(ARGS)
 
-# Records what .venv holds, once the tests have passed with it.
+# Records what .venv holds, once the tests have passed with it. CUDA's packages are torch's to choose.
 lock: test
 	{ echo '# The tested versions. Renew with `make lock`.'; \
-	  $(BIN)/python -m pip freeze --all --exclude-editable --exclude pip | sed 's/+cpu$$//'; } > constraints.txt
+	  $(BIN)/python -m pip freeze --all --exclude-editable --exclude pip \
+	  | sed -E '/^(cuda-|nvidia-|triton=)/d; s/\+cpu$$//'; } > constraints.txt
 
 .venv/installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv

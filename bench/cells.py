@@ -18,7 +18,7 @@ class Cell:
     failed: tuple[Row, ...] = ()
 
     @classmethod
-    def of(cls, rows: Iterable[Row]) -> "Cell":
+    def of(cls, rows: Iterable[Row]) -> Cell:
         ordered = sorted(rows, key=lambda row: row.seed)
         return cls(tuple(row for row in ordered if row.ok), tuple(row for row in ordered if not row.ok))
 
@@ -71,7 +71,7 @@ class Cells:
     def __len__(self) -> int:
         return len(self.kept)
 
-    def where(self, **fields: object) -> "Cells":
+    def where(self, **fields: object) -> Cells:
         return Cells(tuple(c for c in self if all(getattr(c.first, name) == value for name, value in fields.items())))
 
     def one(self, **fields: object) -> Cell | None:

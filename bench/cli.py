@@ -135,7 +135,7 @@ def show_profile(name: Annotated[str, Argument(help=_PROFILE)]) -> None:
     print(profile_text(name), end="")
 
 
-def _conduct(campaign: "Campaign", cases: "list[Case]", shown: str, dry_run: bool, as_json: bool) -> None:
+def _conduct(campaign: Campaign, cases: list[Case], shown: str, dry_run: bool, as_json: bool) -> None:
     plan, summary = campaign.plan(cases)
     print(console.plan_text(summary), file=sys.stderr if as_json else sys.stdout, flush=True)
     _show(summary if dry_run else summary | campaign.carry_out(plan), shown, as_json)

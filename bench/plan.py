@@ -30,7 +30,7 @@ class Entry:
         """The search that this entry waits for."""
         return None if "architecture" in self.fields else self.fields["search"]
 
-    def with_winner(self, winner: Winner) -> "Entry":
+    def with_winner(self, winner: Winner) -> Entry:
         found = {"architecture": winner.architecture, "search": winner.search, "search_seconds": winner.seconds}
         return replace(self, fields=self.fields | found)
 

@@ -3,7 +3,7 @@
 import tomllib
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from pydantic import BaseModel, ValidationError
 
@@ -16,8 +16,6 @@ from graphnas.data.load import NAMES
 from graphnas.errors import InputError
 
 PROFILES = Path(__file__).parent / "profiles"
-
-Model = TypeVar("Model", bound=BaseModel)
 
 
 def profile_text(name: str) -> str:
@@ -69,7 +67,7 @@ def _check_conditions(profile: Profile, cases: list[Case]) -> None:
                 raise InputError(f'where."{condition}": {min(unknown)!r} is no experiment, data set, split or method')
 
 
-def _valid(model: type[Model], fields: Any, place: str) -> Model:
+def _valid[Model: BaseModel](model: type[Model], fields: Any, place: str) -> Model:
     try:
         return model.model_validate(fields)
     except ValidationError as error:

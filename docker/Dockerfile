@@ -1,24 +1,19 @@
 # Build from the repository's root: docker build --file docker/Dockerfile --tag graphnas .
-ARG BASE=debian:bookworm-slim
+ARG BASE=python:3.14-slim
 
 FROM ${BASE} AS python
-RUN apt-get update \
- && apt-get install --yes --no-install-recommends ca-certificates python3 \
- && rm -rf /var/lib/apt/lists/*
 ENV PATH=/opt/venv/bin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin
 
 
 FROM python AS libraries
-# cpu, or one of PyTorch's CUDA builds, such as cu130.
+# cpu, or one of PyTorch's CUDA builds, such as cu132.
 ARG TORCH=cpu
 ARG TORCH_INDEX=https://download.pytorch.org/whl/${TORCH}
 ENV PIP_NO_CACHE_DIR=1
 WORKDIR /source
 COPY pyproject.toml constraints.txt ./
 # The project is still empty here, so an edit of its code does not install the libraries again.
-RUN apt-get update \
- && apt-get install --yes --no-install-recommends python3-venv \
- && python3 -m venv /opt/venv \
+RUN python3 -m venv /opt/venv \
  && touch README.md LICENSE \
  && pip install --constraint constraints.txt --no-deps --index-url "${TORCH_INDEX}" torch \
  && pip install --constraint constraints.txt '.[cluster]'

@@ -25,8 +25,8 @@ class Result:
     val_acc: float
     test_acc: float | None
     summary: dict[str, Any] = field(repr=False)
-    trials: "DataFrame" = field(repr=False)
-    model: "Model" = field(repr=False)
+    trials: DataFrame = field(repr=False)
+    model: Model = field(repr=False)
     notes: tuple[str, ...] = field(repr=False)
     """How the data was understood."""
 
@@ -90,7 +90,7 @@ def search(
         return Result(found.architecture, *scores, trials, load(folder), dataset.notes)
 
 
-def load(folder: str | Path) -> "Model":
+def load(folder: str | Path) -> Model:
     """The model that a search saved in `folder`, in evaluation mode."""
     from graphnas.model.module import Model
 

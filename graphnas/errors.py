@@ -18,6 +18,6 @@ class Fault(NamedTuple):
     reason: str
 
     @staticmethod
-    def of(error: "ValidationError") -> "Fault":
+    def of(error: ValidationError) -> Fault:
         first = error.errors()[0]
         return Fault(".".join(map(str, first["loc"])), first["input"], first["msg"].removeprefix("Value error, "))

@@ -46,7 +46,7 @@ class Change(NamedTuple):
     intervals: list[Interval]
 
     @classmethod
-    def between(cls, old: Mapping[int, float], new: Mapping[int, float]) -> "Change":
+    def between(cls, old: Mapping[int, float], new: Mapping[int, float]) -> Change:
         """Values are keyed by seed. Pairing them helps only while a seed draws the same numbers, so try both."""
         before, after = (np.array([*values.values()]) for values in (old, new))
         mean, intervals = float(after.mean() - before.mean()), []
@@ -56,7 +56,7 @@ class Change(NamedTuple):
             intervals.append(paired)
         return cls(mean, intervals)
 
-    def also_by_spread_of(self, old: Mapping[int, float], count: int) -> "Change":
+    def also_by_spread_of(self, old: Mapping[int, float], count: int) -> Change:
         """Add the test that `count` new values are draws like the old. A collapse cannot hide in its own spread."""
         if (before := mean_interval([*old.values()])) is None:
             return self

@@ -34,7 +34,7 @@ class Grid:
         splits: Sequence[str] = (),
         methods: Sequence[str] = (),
         published: Published = lambda *_: None,
-    ) -> "Grid":
+    ) -> Grid:
         """Once any of `datasets` has a result, all the entries expected of them are shown, run or not."""
         found = {(_column(cell), (cell.first.method, cell.first.variant)): cell for cell in cells}
         columns = {_column(cell): wording.column_name(cell.first) for cell in cells}

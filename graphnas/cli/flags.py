@@ -2,10 +2,16 @@
 
 import functools
 import inspect
+from annotationlib import Format
 from collections.abc import Callable
 from typing import Any
 
 Command = Callable[..., None]
+
+
+def signature_of(function: Callable[..., Any]) -> inspect.Signature:
+    """Allows annotations that only the type checker imports, which keeps `--help` quick."""
+    return inspect.signature(function, annotation_format=Format.FORWARDREF)
 
 
 def flag_group(name: str, build: Callable[..., Any], signature: inspect.Signature) -> Callable[[Command], Command]:
@@ -20,7 +26,7 @@ def flag_group(name: str, build: Callable[..., Any], signature: inspect.Signatur
 
         parameters = [
             parameter
-            for own in inspect.signature(command).parameters.values()
+            for own in signature_of(command).parameters.values()
             for parameter in (flags if own.name == name else [own])
         ]
         flagged.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]

@@ -52,7 +52,7 @@ def search(
     scheduler: options.Scheduler = None,
     as_json: options.AsJson = False,
     *,
-    training: "TrainSettings",
+    training: TrainSettings,
     layout: Layout,
 ) -> None:
     """Find the best network for a graph, by validation labels alone, and then test it."""
@@ -111,7 +111,7 @@ def _parse_cuts(text: str) -> dict[int, int]:
     return {int(trial): int(epochs) for trial, epochs in re.findall(r"(\d+):(\d+)", text)}
 
 
-def _summary(result: "SearchResult", can_replay: bool) -> dict[str, Any]:
+def _summary(result: SearchResult, can_replay: bool) -> dict[str, Any]:
     summary = result.summary()
     if result.budget and can_replay:
         cuts = ",".join(f"{trial}:{epochs}" for trial, epochs in result.cuts.items())

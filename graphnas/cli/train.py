@@ -39,7 +39,7 @@ def train(
     workers: options.Cores = None,
     as_json: options.AsJson = False,
     *,
-    training: "TrainSettings",
+    training: TrainSettings,
     layout: Layout,
 ) -> None:
     """Train one described model and score it at its epoch of lowest validation loss.
@@ -74,7 +74,7 @@ def train(
     print_summary(setup | {"estimator": plan.name} | _summarise(outcomes, metric), as_json)
 
 
-def _summarise(outcomes: "list[Outcome]", metric: str) -> dict[str, Any]:
+def _summarise(outcomes: list[Outcome], metric: str) -> dict[str, Any]:
     def each(key: str) -> list[float]:
         return [getattr(outcome, key) for outcome in outcomes]
 

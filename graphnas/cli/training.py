@@ -1,13 +1,12 @@
 """The flags that say how to train, shared by `train` and `search`."""
 
-import inspect
 import math
 from typing import TYPE_CHECKING, Annotated, Literal
 
 from typer import Option
 
 from graphnas.cli import options
-from graphnas.cli.flags import flag_group
+from graphnas.cli.flags import flag_group, signature_of
 from graphnas.errors import InputError
 
 if TYPE_CHECKING:
@@ -33,7 +32,7 @@ def _settings(
         float | None, Option(min=0.001, max=1e6, metavar="GB", help="Most memory for one training, beyond the graph's.")
     ] = None,
     device: options.Device = "cpu",
-) -> "TrainSettings":
+) -> TrainSettings:
     from graphnas.training.settings import TrainSettings
 
     if memory is not None and math.isnan(memory):
@@ -50,4 +49,4 @@ def _settings(
     )
 
 
-with_training_flags = flag_group("training", _settings, inspect.signature(_settings))
+with_training_flags = flag_group("training", _settings, signature_of(_settings))

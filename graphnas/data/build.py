@@ -2,14 +2,13 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import TypeAlias
 
 import numpy as np
 import scipy.sparse as sp
 
 from graphnas.data.graph import Graph
 
-Matrix: TypeAlias = np.ndarray | sp.sparray | sp.spmatrix
+type Matrix = np.ndarray | sp.sparray | sp.spmatrix
 
 # Shares of non-zeros below which features are stored as CSR. Sparse input keeps its form for longer.
 SPARSE_STAYS_SPARSE = 0.35

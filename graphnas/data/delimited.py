@@ -41,7 +41,7 @@ class Delimited:
     header: list[str] | None = None
 
     @classmethod
-    def open(cls, path: Path, has_header: bool, text_encoding: str | None) -> "Delimited":
+    def open(cls, path: Path, has_header: bool, text_encoding: str | None) -> Delimited:
         _check_unpacked_size(path)
         with _binary(path) as stream:
             file = cls(path, text_encoding or json.detect_encoding(stream.read(4)))

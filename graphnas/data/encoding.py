@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Annotated, Literal, TypeAlias
+from typing import Annotated, Literal
 
 import numpy as np
 import scipy.sparse as sp
@@ -24,9 +24,9 @@ class Words:
     values: list[str]
 
 
-Block: TypeAlias = np.ndarray | sp.csr_array
+type Block = np.ndarray | sp.csr_array
 """Numbers of shape (nodes, width), with NaN for what is missing."""
-Column: TypeAlias = Block | Words
+type Column = Block | Words
 
 
 def category(word: str) -> str:

@@ -101,7 +101,7 @@ class Dataset:
     notes: tuple[str, ...] = ()
     """How the data was understood, in sentences for the user."""
     node_ids: list[str] | None = None
-    encoding: "Encoding | None" = None
+    encoding: Encoding | None = None
     """How a user's columns became the features; built-in data has none."""
 
     @property

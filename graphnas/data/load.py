@@ -16,7 +16,7 @@ OGB = ("ogbn-arxiv", "ogbn-products")
 NAMES = (*PLANETOID, *GNN_BENCHMARK, *OGB, "synthetic", "synthetic-reddit")
 
 
-def load_dataset(data: str | Path | Any, layout: Layout | None = None, encoding: "Encoding | None" = None) -> Dataset:
+def load_dataset(data: str | Path | Any, layout: Layout | None = None, encoding: Encoding | None = None) -> Dataset:
     """Load a data set by name, a folder of tables, an .npz file or a PyG `Data`.
 
     Pass a model's `encoding` to load a graph for prediction: labels are then optional, and the classes are the model's.
@@ -54,7 +54,7 @@ def _load_named(name: str) -> Dataset:
     return generate(name)
 
 
-def _load_path(path: Path, layout: Layout, encoding: "Encoding | None") -> Dataset:
+def _load_path(path: Path, layout: Layout, encoding: Encoding | None) -> Dataset:
     if path.is_dir():
         from graphnas.data.folder import load_folder
 

@@ -29,7 +29,7 @@ class Shape(BaseModel):
     seed: int = Field(default=0, ge=0)
 
     @classmethod
-    def parse(cls, items: str) -> "Shape":
+    def parse(cls, items: str) -> Shape:
         pairs = (item.partition("=") for item in items.split(",") if item.strip())
         try:
             return cls.model_validate({key.strip(): value for key, _, value in pairs})

@@ -53,7 +53,7 @@ class Table:
         encoded = self.text(name).combine_chunks().dictionary_encode()
         return Words(encoded.indices.to_numpy(), encoded.dictionary.to_pylist())
 
-    def reordered(self, order: np.ndarray) -> "Table":
+    def reordered(self, order: np.ndarray) -> Table:
         return replace(self, order=order)
 
     def find(self, name: str) -> str | None:

@@ -35,7 +35,7 @@ def check_replaceable(folder: Path) -> None:
     if taken := [name for name in (MANIFEST, WEIGHTS) if (folder / name).exists()]:
         try:
             _read_manifest(folder)
-        except (InputError, FileNotFoundError):
+        except InputError, FileNotFoundError:
             raise InputError(f"{folder / taken[0]} is not a graphnas model's and would be lost") from None
 
 

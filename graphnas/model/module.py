@@ -64,7 +64,7 @@ class Model(nn.Module):
         # A copy, since the backward pass reads the logits and the caller may change them in place.
         return self.network(replace(field, features=tensors.to_rows(x, at))).clone()
 
-    def predict(self, data: Any, **layout: Any) -> "DataFrame":
+    def predict(self, data: Any, **layout: Any) -> DataFrame:
         """Each node's id, likeliest label, and that label's probability. `data` is as for `graphnas.search`."""
         from pandas import DataFrame
 
@@ -75,7 +75,7 @@ class Model(nn.Module):
         labels = np.array(self.class_names, object)[chosen.numpy()]
         return DataFrame({"id": dataset.ids, "label": labels, "confidence": confidence.numpy()})
 
-    def encode(self, data: Any, **layout: Any) -> "Data":
+    def encode(self, data: Any, **layout: Any) -> Data:
         """`data` as the tensors that this model reads: x, edge_index, edge_weight, and y with -1 for no label."""
         return tensors.to_pyg(self._dataset(data, layout), self._encoding_name())
 

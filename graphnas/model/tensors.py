@@ -50,7 +50,7 @@ def to_rows(x: Tensor, at: ops.Placement) -> ops.Rows:
     return ops.Sparse.from_scipy(sp.csr_array(from_tensor(x)), at)
 
 
-def to_pyg(dataset: Dataset, encoding: str) -> "Data":
+def to_pyg(dataset: Dataset, encoding: str) -> Data:
     """`encoding` names the way in which the features were encoded, so that it is not done twice."""
     from torch_geometric.data import Data
 
@@ -65,7 +65,7 @@ def to_pyg(dataset: Dataset, encoding: str) -> "Data":
     )
 
 
-def from_encoded(data: "Data", class_names: tuple[str, ...]) -> Dataset:
+def from_encoded(data: Data, class_names: tuple[str, ...]) -> Dataset:
     """The inverse of `to_pyg`."""
     nodes = len(data.x)
     edges = {name: from_tensor(data[name]) for name in ("edge_index", "edge_weight") if name in data}

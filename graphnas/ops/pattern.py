@@ -30,14 +30,14 @@ class Pattern:
         return np.arange(self.num_edges, dtype=np.int32)
 
     @cached_property
-    def transposed(self) -> tuple["Pattern", np.ndarray]:
+    def transposed(self) -> tuple[Pattern, np.ndarray]:
         """The reversed edges, and the position that each of them has here."""
         by_source = sp.csr_array(
             (self.positions, self.indices, self.indptr), (self.num_targets, self.num_sources)
         ).tocsc()
         return Pattern(by_source.indptr, by_source.indices, self.num_targets), by_source.data
 
-    def head(self, num_targets: int, num_sources: int) -> "Pattern":
+    def head(self, num_targets: int, num_sources: int) -> Pattern:
         """The edges of the first targets, which must read only the first `num_sources` sources."""
         return Pattern(self.indptr[: num_targets + 1], self.indices[: self.indptr[num_targets]], num_sources)
 

@@ -17,7 +17,7 @@ class Placement:
     dtype: torch.dtype = torch.float32
 
     @staticmethod
-    def of(x: Tensor) -> "Placement":
+    def of(x: Tensor) -> Placement:
         return Placement(x.device, x.dtype)
 
     @property

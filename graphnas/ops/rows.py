@@ -1,17 +1,14 @@
 """Primitives that treat each row alone, for dense and sparse rows alike."""
 
-from typing import TypeVar
-
 from torch import Tensor
 
 from graphnas.ops.placement import back_end
 from graphnas.ops.sparse import Sparse
 
 Rows = Tensor | Sparse
-SameRows = TypeVar("SameRows", Tensor, Sparse, Rows)
 
 
-def first_rows(x: SameRows, count: int) -> SameRows:
+def first_rows[SameRows: (Tensor, Sparse, Rows)](x: SameRows, count: int) -> SameRows:
     if count == x.shape[0]:
         return x
     return x[:count] if isinstance(x, Tensor) else x.head(count)
@@ -31,7 +28,7 @@ def activate(x: Tensor, name: str, bias: Tensor | None = None) -> Tensor:
     return back_end(x).activate(x, bias, name=name)
 
 
-def dropout(x: SameRows, rate: float, training: bool) -> SameRows:
+def dropout[SameRows: (Tensor, Sparse, Rows)](x: SameRows, rate: float, training: bool) -> SameRows:
     if not training or rate == 0:
         return x
     return back_end(x).dropout(x, rate=float(rate)) if isinstance(x, Tensor) else x.dropped(float(rate))

@@ -21,7 +21,7 @@ class Sparse:
         self._heads: dict[int, Sparse] = {}
 
     @staticmethod
-    def from_scipy(matrix: sp.csr_array, placement: Placement) -> "Sparse":
+    def from_scipy(matrix: sp.csr_array, placement: Placement) -> Sparse:
         return Sparse(Pattern(matrix.indptr, matrix.indices, matrix.shape[1]), matrix.data, placement)
 
     def __len__(self) -> int:
@@ -33,17 +33,17 @@ class Sparse:
         return back_end(x).sparse_product(x, matrix=self)
 
     @cached_property
-    def transposed(self) -> "Sparse":
+    def transposed(self) -> Sparse:
         pattern, positions = self.pattern.transposed
         return Sparse(pattern, self.values[positions], self.placement)
 
-    def head(self, rows: int) -> "Sparse":
+    def head(self, rows: int) -> Sparse:
         if rows not in self._heads:
             pattern = self.pattern.head(rows, self.shape[1])
             self._heads[rows] = Sparse(pattern, self.values[: pattern.num_edges], self.placement)
         return self._heads[rows]
 
-    def dropped(self, rate: float) -> "Sparse":
+    def dropped(self, rate: float) -> Sparse:
         """Dropout, drawn for the stored entries only."""
         if uses_kernels(self.placement):
             return _Thinned(self, rate, primitives.draw_key())

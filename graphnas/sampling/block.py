@@ -21,7 +21,7 @@ class Norm(NamedTuple):
     target: float
     loops: bool = True
 
-    def averaged(self) -> "Norm":
+    def averaged(self) -> Norm:
         return self._replace(target=self.target + 1)
 
     def factors(self, degrees: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -56,7 +56,7 @@ class Block:
         """matrix(norm) · x · weight, in the cheaper order. Sparse rows need a weight."""
         return self.multiply(self.matrix(norm), x, weight)
 
-    def by_parts(self, function: Callable[[Any, "Block"], Tensor], x: ops.Rows) -> Tensor:
+    def by_parts(self, function: Callable[[Any, Block], Tensor], x: ops.Rows) -> Tensor:
         """`function(x, self)`. Work that holds numbers for each edge goes through here, so a block can split it up."""
         return function(x, self)
 

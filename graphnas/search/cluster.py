@@ -70,7 +70,7 @@ class ClusterExecutor(Pool):
             print(f"Waiting for workers to join {self._address}", file=sys.stderr)
         self._is_waiting = not self._workers
 
-    def _keep_feeding(self, worker: "RemoteWorker") -> None:
+    def _keep_feeding(self, worker: RemoteWorker) -> None:
         try:
             while not (worker.gone.is_set() or self.closed.is_set()):
                 worker.interrupted = False
@@ -97,7 +97,7 @@ class RemoteWorker:
             while not (self.gone.is_set() or self.interrupted):
                 with suppress(TimeoutError):
                     return task.result(POLL_SECONDS)
-        except (CancelledError, KilledWorker, OSError, RuntimeError):
+        except CancelledError, KilledWorker, OSError, RuntimeError:
             # The watcher gets time to tell a lost worker from a lost scheduler, which is no job's fault.
             self.gone.wait(CONNECT_SECONDS)
             self.gone.set()

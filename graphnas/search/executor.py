@@ -3,9 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from concurrent.futures import Future
-from typing import Any, Self, TypeVar
-
-T = TypeVar("T")
+from typing import Any, Self
 
 
 class WorkerDied(RuntimeError):
@@ -23,7 +21,7 @@ class Executor(ABC):
     def workers(self) -> int: ...
 
     @abstractmethod
-    def submit(self, function: Callable[..., T], *args: Any, priority: float = 0.0, memory: int = 0) -> Future[T]:
+    def submit[T](self, function: Callable[..., T], *args: Any, priority: float = 0.0, memory: int = 0) -> Future[T]:
         """Queue `function(*args)`, which needs about `memory` bytes. Higher priorities start first.
 
         The future can be cancelled until it is done, even while its job runs.

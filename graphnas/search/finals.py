@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from dataclasses import dataclass
 from statistics import fmean
-from typing import Any, TypeVar
+from typing import Any
 
 from graphnas.errors import InputError
 from graphnas.search.clock import forecast, makespan
@@ -18,8 +18,6 @@ TOP_K, REPEATS, SEEDS = 5, 20, 10
 """The most that a search takes unasked; the first two are the paper's."""
 RETRAINING_SHARE, TEST_SHARE = 0.5, 0.15
 """The computed cost of the two last stages, relative to that of all the children."""
-
-Key = TypeVar("Key")
 
 
 @dataclass(frozen=True)
@@ -128,7 +126,7 @@ def _retrain(search: Search, finals: Finals) -> list[list[Run]]:
     return [[runs[key] for key in keys] for keys in rounds[:finished]]
 
 
-def gather(
+def gather[Key](
     search: Search,
     stage: str,
     futures: Mapping[Future[Outcome], Key],

@@ -4,7 +4,6 @@ import json
 import os
 import threading
 from pathlib import Path
-from typing import Generic, TypeVar
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
@@ -20,10 +19,7 @@ class Row(BaseModel):
     version: int = 1
 
 
-R = TypeVar("R", bound=Row)
-
-
-def parse_row(text: bytes, row_type: type[R], place: str) -> R:
+def parse_row[R: Row](text: bytes, row_type: type[R], place: str) -> R:
     """Read one record, or say what is wrong with it at `place`."""
     known = row_type.model_fields["version"].default
     try:
@@ -41,7 +37,7 @@ def parse_row(text: bytes, row_type: type[R], place: str) -> R:
     )
 
 
-class Journal(Generic[R]):
+class Journal[R: Row]:
     """A row is on disk when `append` returns, and never changes. Threads may share a journal; processes may not.
 
     A crash can tear only the last line, which then lacks its newline and is not valid JSON.

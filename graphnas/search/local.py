@@ -11,7 +11,6 @@ import loky
 import psutil
 
 from graphnas.errors import InputError
-from graphnas.search.executor import T
 from graphnas.search.pool import Job, Pool
 from graphnas.search.worker import LocalWorker
 
@@ -41,7 +40,7 @@ class LocalExecutor(Pool):
     def workers(self) -> int:
         return len(self._threads)
 
-    def submit(self, function: Callable[..., T], *args: Any, priority: float = 0.0, memory: int = 0) -> Future[T]:
+    def submit[T](self, function: Callable[..., T], *args: Any, priority: float = 0.0, memory: int = 0) -> Future[T]:
         if memory and not self.capacity:  # only now, so that torch loads here while it loads in the workers
             from graphnas.training.device import memory_limit
             from graphnas.training.settings import TrainSettings

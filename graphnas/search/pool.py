@@ -12,7 +12,7 @@ from typing import Any, Protocol
 from weakref import WeakKeyDictionary
 
 from graphnas.data.graph import Graph
-from graphnas.search.executor import Executor, T, WorkerDied
+from graphnas.search.executor import Executor, WorkerDied
 from graphnas.search.shipping import GraphFile, pack
 
 
@@ -35,7 +35,7 @@ class Job:
     future: Future[Any] = field(default_factory=Future)
     is_retry: bool = False
 
-    def __lt__(self, other: "Job") -> bool:
+    def __lt__(self, other: Job) -> bool:
         return self.rank < other.rank
 
     def settle(self, result: object = None, error: Exception | None = None) -> None:
@@ -61,7 +61,7 @@ class Pool(Executor):
     def fit_together(self, jobs: Sequence[Job]) -> bool:
         return True
 
-    def submit(self, function: Callable[..., T], *args: Any, priority: float = 0.0, memory: int = 0) -> Future[T]:
+    def submit[T](self, function: Callable[..., T], *args: Any, priority: float = 0.0, memory: int = 0) -> Future[T]:
         payload, graphs = pack(function, args)
         with self._changed:
             if self.closed.is_set():

@@ -39,7 +39,7 @@ class Stopper:
     halved: bool = False
     cut_at: int | None = None
 
-    def train(self, objective: Objective, description: str, seed: int) -> tuple[Outcome, "Stopper"]:
+    def train(self, objective: Objective, description: str, seed: int) -> tuple[Outcome, Stopper]:
         start = time.time()
         self._stop_time = start + (self.deadline - start) / TRAININGS_LEFT
         self._score = 0.0

@@ -66,7 +66,7 @@ def _serve(pipe: Connection, parent: int) -> None:
             graphs = {key: graph for key, graph in graphs.items() if key in in_use}
             graphs |= {key: map_graph(recv_handle(pipe), layout) for key, layout in layouts.items()}
             pipe.send_bytes(answer(payload, [graphs[key] for key in keys]))
-    except (EOFError, ConnectionError):
+    except EOFError, ConnectionError:
         return
 
 

@@ -4,6 +4,7 @@ import json
 import os
 import shlex
 import subprocess
+import sys
 import tempfile
 from pathlib import Path
 
@@ -12,6 +13,7 @@ import docker
 ROOT = Path(__file__).parents[2]
 DOCKERFILE = "docker/Dockerfile"
 TAG = "graphnas-test"
+_MINIMAL_DEBIAN = ("--variant=minbase", "--include=ca-certificates", "bookworm")
 
 
 class Docker:
@@ -29,7 +31,10 @@ class Docker:
 
 
 class Buildah:
-    """Needs root. The base is a minimal Debian, made once. GRAPHNAS_BUILDAH_FLAGS are added to `buildah build`."""
+    """Needs root. The base, made once, is a minimal Debian with a copy of this Python, which must be self-contained.
+
+    GRAPHNAS_BUILDAH_FLAGS are added to `buildah build`.
+    """
 
     BASE = "localhost/graphnas-base"
 
@@ -42,9 +47,10 @@ class Buildah:
 
     def _make_base(self):
         with tempfile.TemporaryDirectory() as folder:
-            subprocess.run(["debootstrap", "--variant=minbase", "bookworm", f"{folder}/root"], check=True)
+            subprocess.run(["debootstrap", *_MINIMAL_DEBIAN, f"{folder}/root"], check=True)
             container = _buildah("from", "scratch")
             _buildah("copy", container, f"{folder}/root", "/")
+            _buildah("copy", container, Path(sys.base_prefix).resolve(), "/usr/local")
         _buildah("commit", "--rm", container, self.BASE)
 
     def run(self, command, user=None, volumes=()):
