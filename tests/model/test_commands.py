@@ -85,7 +85,8 @@ def test_the_report_shows_each_class_as_text(searched):
     parser.handle_data = lambda text: words.extend(text.split())
     parser.feed((out / "report.html").read_text(encoding="utf-8"))
     truth, answers = answers_on_test_nodes(graph, out)
-    for name, *scores, nodes in zip(np.unique(truth), *precision_recall_fscore_support(truth, answers), strict=True):
+    by_class = precision_recall_fscore_support(truth, answers, average=None)
+    for name, *scores, nodes in zip(np.unique(truth), *by_class, strict=True):
         assert words[words.index(name) + 1 :][:4] == [str(nodes), *(f"{100 * score:.1f}" for score in scores)]
     assert summary["architecture"] in "".join(words)
 
