@@ -9,7 +9,7 @@ from pytest_benchmark.fixture import BenchmarkFixture
 from bench import cases, provenance
 from bench.gate.fixed_set import GENERATED, TIMED
 from bench.gate.laps import Laps, lap_log
-from bench.speed.peer.model import train
+from bench.peer.model import train
 from graphnas.training.loop import fit
 from graphnas.training.process import tune_process
 from graphnas.training.settings import TrainSettings

@@ -57,7 +57,7 @@ def time_engine(case: Case, settings: TrainSettings) -> Timing:
 
 def time_peer(case: Case, style: Literal["plain", "expert"], settings: TrainSettings) -> Timing | None:
     """None if the peer runs out of memory."""
-    from bench.speed.peer.model import train  # the engine's process never loads PyG
+    from bench.peer.model import train  # the engine's process never loads PyG
 
     torch.manual_seed(0)
     recipe, task = cases.parse(case.description), cases.task(case.data, case.split)

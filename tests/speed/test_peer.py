@@ -8,9 +8,9 @@ import torch
 from helpers import pyg_inputs, random_graph
 
 from baselines.catalogue import parse as parse_baseline
-from bench.speed.peer import model
-from bench.speed.peer.layers import Local, SparseArma
-from bench.speed.peer.model import Peer
+from bench.peer import model
+from bench.peer.layers import Local, SparseArma
+from bench.peer.model import Peer
 from bench.speed.workloads import like_pyg
 from graphnas.data.graph import Graph, Labelled, Task
 from graphnas.nn.macro import AGGREGATORS, COEFFICIENTS

@@ -10,10 +10,10 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 
 from baselines.baseline import Baseline
-from bench.speed.peer.cells import Cells
-from bench.speed.peer.inputs import Inputs, pyg_tensors
-from bench.speed.peer.macro import Macro, Softmax
-from bench.speed.peer.two_layers import TwoLayers
+from bench.peer.cells import Cells
+from bench.peer.inputs import Inputs, pyg_tensors
+from bench.peer.macro import Macro, Softmax
+from bench.peer.two_layers import TwoLayers
 from graphnas.data.graph import Task
 from graphnas.spaces.cell import CellRecipe
 from graphnas.spaces.macro import MacroRecipe

@@ -9,7 +9,7 @@ from torch_geometric.nn import MessagePassing
 from torch_geometric.typing import OptTensor
 from torch_geometric.utils import softmax, spmm
 
-from bench.speed.peer.inputs import Inputs, drop
+from bench.peer.inputs import Inputs, drop
 from graphnas.nn.macro import LayerShape
 from graphnas.ops import ACTIVATIONS
 from graphnas.spaces.macro import MacroRecipe

@@ -4,8 +4,8 @@ import torch
 from torch import Tensor, nn
 from torch_geometric import nn as gnn
 
-from bench.speed.peer.inputs import Inputs, drop
-from bench.speed.peer.layers import Local, Stock, arma
+from bench.peer.inputs import Inputs, drop
+from bench.peer.layers import Local, Stock, arma
 from graphnas.ops import ACTIVATIONS
 from graphnas.spaces.cell import CellRecipe
 

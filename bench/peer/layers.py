@@ -3,7 +3,7 @@
 from torch import Tensor, nn
 from torch_geometric import nn as gnn
 
-from bench.speed.peer.inputs import Inputs
+from bench.peer.inputs import Inputs
 from graphnas.ops import ACTIVATIONS
 
 

@@ -5,8 +5,8 @@ from torch import Tensor, nn
 from torch_geometric import nn as gnn
 
 from baselines.baseline import Baseline
-from bench.speed.peer.inputs import Inputs, drop
-from bench.speed.peer.layers import Local, Stock, arma
+from bench.peer.inputs import Inputs, drop
+from bench.peer.layers import Local, Stock, arma
 from bench.speed.workloads import like_pyg
 
 
