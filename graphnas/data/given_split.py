@@ -76,16 +76,10 @@ def split_from_masks(
         )
     labelled = labels != UNLABELLED
     train, val, test = (np.flatnonzero(labelled & masks.get(role, False)) for role in SETS)
-    for role, nodes in (("training", train), ("validation", val)):
-        if not len(nodes):
-            raise InputError(
-                f"{subject}: the {role} set is empty. Put some labelled nodes in it, "
-                "or leave out the split (--ignore drops a column) to have one drawn."
-            )
     notes = []
     if left_out := np.count_nonzero(labelled & (memberships == 0)):
         notes.append(f"{left_out:,} labelled nodes are in no set of the given split.")
-    if not len(test):
+    if len(val) and not len(test):
         test, val = (np.sort(half) for half in np.array_split(np.random.default_rng(0).permutation(val), 2))
         notes.append("The given split has no labelled test node, so half of its validation nodes are the test set.")
     return Split(train, val, test), notes

@@ -10,6 +10,7 @@ from graphnas.errors import InputError
 HELD_OUT = 500
 HELD_OUT_SHARE = 0.2
 TRAIN_PER_CLASS, VAL_PER_CLASS = 20, 30
+_OR_DRAW_ONE = ' Put labelled nodes in it, or have a split drawn with --split stratified (split="stratified").'
 
 
 def split_name(dataset: Dataset, name: str | None) -> str:
@@ -29,8 +30,8 @@ def make_split(dataset: Dataset, name: str | None, seed: int) -> Split:
     split = own or _SPLITS[name](dataset, seed)
     for role, nodes in (("training", split.train), ("validation", split.val), ("test", split.test)):
         if not len(nodes):
-            labelled = len(_labelled(dataset))
-            raise InputError(f"The {name} split of {dataset.name} ({labelled} labelled nodes) has an empty {role} set.")
+            subject = f"The {name} split of {dataset.name} ({len(_labelled(dataset))} labelled nodes)"
+            raise InputError(f"{subject} has an empty {role} set.{_OR_DRAW_ONE if own else ''}")
     return split
 
 

@@ -3,9 +3,11 @@ import pytest
 import scipy.sparse as sp
 import torch
 from torch_geometric.data import Data
+from torch_geometric.datasets import KarateClub
 
 from graphnas.data.layout import Layout
 from graphnas.data.load import load_dataset
+from graphnas.data.splits import make_split
 from graphnas.errors import InputError
 
 X = np.arange(18.0).reshape(6, 3) ** 2
@@ -55,6 +57,13 @@ def test_a_split_may_list_its_nodes(npz, form):
     sets = {"train": [4, 1], "valid": [0], "test": [2]}
     split = npz(**{form.format(name): nodes for name, nodes in sets.items()}).own_split
     assert (split.train.tolist(), split.val.tolist(), split.test.tolist()) == ([1, 4], [0], [2])
+
+
+def test_an_incomplete_split_gives_way_to_the_one_that_its_error_names():
+    dataset = load_dataset(KarateClub()[0])  # it has a train_mask alone
+    with pytest.raises(InputError, match=r"empty validation set.*--split stratified"):
+        make_split(dataset, None, 0)
+    assert sum(map(len, vars(make_split(dataset, "stratified", 0)).values())) == 34
 
 
 def test_a_saved_encoding_needs_no_labels_but_the_same_width(npz):

@@ -146,8 +146,8 @@ def test_a_given_split(files):
     assert (sets(masked), masked.graph.num_features) == ([[0, 1], [2], [3, 4, 5]], 1)
     _, val, test = sets(with_split(files, "train", "train", "val", "val", "val", "val", "test"))
     assert (len(val), sorted(val + test)) == (2, [2, 3, 4, 5])
-    with pytest.raises(InputError, match=r"nodes\.csv: the validation set is empty"):
-        with_split(files, *["train"] * 4, "test", "test", "val")
+    with pytest.raises(InputError, match="empty validation set"):
+        sets(with_split(files, *["train"] * 4, "test", "test", "val"))
     with pytest.raises(InputError, match="line 4: 'holdout' in column 'split'"):
         with_split(files, "train", "val", "holdout", *["test"] * 4)
 
