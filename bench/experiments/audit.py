@@ -1,5 +1,6 @@
 """The authors' published winners, retrained. Only here are test labels read during training, and they steer nothing."""
 
+import warnings
 from collections.abc import Iterator
 from itertools import product
 from typing import Any, Literal
@@ -53,8 +54,8 @@ class PeerRecipe(Recipe):
         return [self.model]
 
     def build(self, features: int, classes: int) -> Network:
-        with torch.device("cpu"):
-            from bench.speed.peer.model import Peer  # imports PyG
+        with torch.device("cpu"), warnings.catch_warnings(action="ignore", category=FutureWarning):
+            from bench.peer.model import Peer  # imports PyG, which torch.jit warns about
 
             peer = Peer(parse(self.model), features, classes, style="expert", softmax=self.softmax)
         return WholeGraph(peer, classes, "the PyG peer")

@@ -1,5 +1,6 @@
 """Between PyG's tensors and the engine's graphs."""
 
+import warnings
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -52,7 +53,8 @@ def to_rows(x: Tensor, at: ops.Placement) -> ops.Rows:
 
 def to_pyg(dataset: Dataset, encoding: str) -> Data:
     """`encoding` names the way in which the features were encoded, so that it is not done twice."""
-    from torch_geometric.data import Data
+    with warnings.catch_warnings(action="ignore", category=FutureWarning):  # about PyG's own use of torch.jit
+        from torch_geometric.data import Data
 
     graph, edges = dataset.graph, dataset.graph.adjacency.tocoo()
     return Data(

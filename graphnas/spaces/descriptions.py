@@ -22,6 +22,7 @@ def parse(description: str, **overrides: Any) -> Recipe:
     if first not in _BY_FIRST_TOKEN:
         raise InputError(
             f"a description cannot start with {first!r}; it starts with one of {', '.join(_BY_FIRST_TOKEN)}, "
-            "as in first_order,gcn,sum,avg,1,8,identity or 1,gcn,2,gat_4,add,relu"
+            "as in first_order,gcn,sum,avg,1,8,identity or 1,gcn,2,gat_4,add,relu. "
+            "Baselines such as gcn are methods of graphnas-bench run"
         )
     return _BY_FIRST_TOKEN[first].parse(tokens, settings)

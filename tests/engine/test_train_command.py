@@ -1,5 +1,6 @@
 import subprocess
 import sys
+from importlib.metadata import version
 
 import pytest
 from helpers import GAT, GCN, command, run, run_json
@@ -30,6 +31,16 @@ def test_help_imports_nothing_slow(name):
     imported = {line.rpartition("|")[2].strip() for line in trace.stderr.splitlines()}
     assert "typer" in imported
     assert not imported & {"torch", "numpy", "pandas", "pydantic", "rich"}
+
+
+def test_the_version_is_the_installed_one():
+    assert run("graphnas", "--version").stdout.split() == ["graphnas", version("graphnas")]
+
+
+def test_one_seed_prints_no_deviation():
+    printed = run("graphnas", "train", "synthetic", "--arch", GCN, "--epochs", 2).stdout
+    assert "test_acc" in printed
+    assert "deviation" not in printed
 
 
 @pytest.mark.usefixtures("real_data")

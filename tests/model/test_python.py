@@ -145,6 +145,13 @@ def test_encoded_files_give_the_predictions(searched):
     np.testing.assert_allclose(confidence.detach(), model.predict(graph)["confidence"], atol=1e-5)
 
 
+def test_encoding_prints_no_warning(searched):
+    graph, out, _ = searched
+    script = "import sys, graphnas; graphnas.load(sys.argv[1]).encode(sys.argv[2])"
+    finished = subprocess.run([sys.executable, "-c", script, out, graph], capture_output=True, text=True, check=True)
+    assert finished.stderr == ""
+
+
 def test_encoded_data_is_not_encoded_again(searched):
     graph, out, _ = searched
     model = graphnas.load(out)
