@@ -32,7 +32,6 @@ class Norm(NamedTuple):
 
 
 SUM = Norm(0, 0)
-MEAN = SUM.averaged()
 GCN = Norm(0.5, 0.5)
 NEIGHBOUR_MEAN = Norm(0, 1, loops=False)
 NEIGHBOUR_GCN = Norm(0.5, 0.5, loops=False)

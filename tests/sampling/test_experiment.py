@@ -18,7 +18,7 @@ from bench.report.estimators import claims
 from bench.report.section import Verdict
 from bench.rows import Row
 from graphnas.data.graph import Graph
-from graphnas.sampling.block import MEAN
+from graphnas.sampling.block import SUM
 
 
 @pytest.mark.parametrize(
@@ -30,7 +30,8 @@ def test_the_closed_forms_give_the_variance_table(fanout, expected):
     spokes[0, 1:] = 2, 3, 4
     means, history, noise = np.array([[1.0, 2, 3, 4], [0, 1, 4, 2], [1, 1, 4, 1]])[..., None]
     found = predicted_variances(
-        Layer(Graph(means, sp.csr_array(spokes + spokes.T)), np.array([0]), fanout, means, history, MEAN), noise
+        Layer(Graph(means, sp.csr_array(spokes + spokes.T)), np.array([0]), fanout, means, history, SUM.averaged()),
+        noise,
     )
     assert [found[name] for name in ("exact", "ns", NOISY_CV, "cv", "cvd")] == pytest.approx(expected, abs=1e-5)
     assert (found[PRINTED_CV] == pytest.approx(found[NOISY_CV])) == (fanout == 1)  # they agree only at R = 4

@@ -10,7 +10,7 @@ from scipy.stats import multinomial
 
 from graphnas.data.graph import Graph
 from graphnas.ops import Placement
-from graphnas.sampling.block import GCN, MEAN, NEIGHBOUR_GCN, NEIGHBOUR_MEAN, SUM
+from graphnas.sampling.block import GCN, NEIGHBOUR_GCN, NEIGHBOUR_MEAN, SUM
 from graphnas.sampling.samplers import SAMPLERS
 
 
@@ -23,6 +23,7 @@ def graph_of(edges):
 
 STAR = graph_of([(0, 1, 2), (0, 2, 3), (0, 3, 4)])  # node 0's mean has the coefficients 0.1, 0.2, 0.3, 0.4
 KITE = graph_of([(0, 1, 1), (0, 2, 0.5), (0, 3, 2), (1, 2, 3), (3, 4, 1)])
+MEAN = SUM.averaged()
 MEANS, OLD_MEANS, DEVIATIONS = (torch.tensor(row)[:, None] for row in ([1.0, 2, 3, 4], [0.0, 1, 4, 2], [1.0, 1, 2, 1]))
 SIGNS = torch.tensor(list(itertools.product([-1.0, 1.0], repeat=8))).T  # a column for each outcome of two noises
 NOISE, OLD_NOISE = DEVIATIONS * SIGNS[:4], DEVIATIONS * SIGNS[4:]
