@@ -9,6 +9,7 @@ TORCH ?= cpu
 BIN ?= .venv/bin
 INSTALL = $(BIN)/python -m pip install --quiet --constraint constraints.txt
 
+# Clones that sit side by side may share one copy of the graphs.
 ifneq ($(wildcard ../shared/data),)
 export GRAPHNAS_DATA ?= $(abspath ../shared/data)
 endif

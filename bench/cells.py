@@ -7,6 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
+from bench.folder import digest
 from bench.rows import MACHINE_FAULTS, Row
 
 
@@ -50,6 +51,8 @@ class Cell:
     def command(self) -> str:
         seeds = [row.seed for row in self.rows + self.failed]
         command = self.first.command
+        if command.startswith("graphnas-bench"):  # a folder takes one setup of each method
+            command += f" --out out/rerun-{digest(command)}"
         return command and f"{command} --seed {min(seeds)} --seeds {max(seeds) - min(seeds) + 1}"
 
 

@@ -39,7 +39,7 @@ def test_the_examples_go_from_files_to_predictions(tmp_path):
     environment = {**os.environ, "PATH": path, "PYTHONPATH": str(tmp_path)}
 
     for language, code in EXAMPLES:
-        if not code.startswith("make "):
+        if not code.startswith(("make ", "pip ")):
             interpreter = ["sh", "-ec"] if language == "sh" else [sys.executable, "-c"]
             subprocess.run([*interpreter, code], cwd=tmp_path, env=environment, check=True, timeout=120)
 

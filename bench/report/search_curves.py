@@ -63,6 +63,7 @@ def _claim(statement: str, a: dict[int, Row], b: dict[int, Row], gap: Callable[[
     gaps = np.array([gap(*pair) for pair in pairs]) if gap else first.scores - second.scores
     children = min(len(_curve(row)) for row in first.rows)
     basis = f"{wording.column_name(first.first)}, {wording.count(len(pairs), 'search seed')} of {children:,} children"
+    basis += "" if gap else ", each winner trained once"
     found = mean_interval(gaps) if gap else difference(first, second)
     if found is None or len(pairs) < FEWEST_SEEDS or children < FEWEST_CHILDREN:
         seen = f"{wording.points(gaps.mean())} on " if np.isfinite(gaps).all() else ""

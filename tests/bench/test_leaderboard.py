@@ -1,12 +1,15 @@
+import re
 import shutil
 
 import pytest
 from helpers import run, run_json
 
+from bench.cells import Cell
 from bench.folder import row_log
 from bench.leaderboard.boards import boards
 from bench.rows import Protocol
 
+RERUN_GCN = r"graphnas-bench run cora --method gcn --out out/rerun-\w+ --seed 0 --seeds 5"
 HOSTILE = '<script>document.title = "run"</script>'
 
 
@@ -75,10 +78,16 @@ def folder(simulated, tmp_path_factory):
     return folder
 
 
+def test_two_setups_of_a_method_are_rerun_into_different_folders(simulated):
+    commands = [f"graphnas-bench run cora --method gcn --set hidden={width}" for width in (8, 16)]
+    words = [Cell.of(simulated("gcn", command=command)).command.split() for command in commands]
+    assert len({command[command.index("--out") + 1] for command in words}) == 2
+
+
 def test_the_markdown_twin_has_the_figures_and_keeps_names_as_text(folder):
     lines = (folder / "leaderboard.md").read_text("utf-8").splitlines()
     assert next(line for line in lines if line.startswith("| 1 |")).endswith("| 83.7 | 10,000 | 40 s | 2.5 h |")
-    assert "    graphnas-bench run cora --method gcn --seed 0 --seeds 5" in lines
+    assert any(re.fullmatch(f"    {RERUN_GCN}", line) for line in lines)
     assert not [line for line in lines if "<script" in line.replace(r"\<", "") and not line.startswith("    ")]
 
 
@@ -132,4 +141,4 @@ def test_the_keyboard_filters_sorts_and_shows_a_command(page):
     assert methods(page) == ["GraphNAS", "GCN", HOSTILE]
     assert page.locator("[aria-sort=descending]").inner_text() == "Parameters"
     press("Tab " * 4 + "Enter")
-    assert page.locator("code:visible").inner_text() == "graphnas-bench run cora --method gcn --seed 0 --seeds 5"
+    assert re.fullmatch(RERUN_GCN, page.locator("code:visible").inner_text())
