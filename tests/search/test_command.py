@@ -93,7 +93,10 @@ def test_a_killed_search_continues_to_the_same_end(tmp_path, uninterrupted, firs
 
 
 def test_ctrl_c_leaves_no_worker_and_no_traceback(tmp_path):
-    with under_way(tmp_path, "--workers=1", "--samples=100000") as process:
+    def heed_ctrl_c():  # a suite that runs in the background inherits SIGINT as ignored
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+    with under_way(tmp_path, "--workers=1", "--samples=100000", preexec_fn=heed_ctrl_c) as process:
         os.killpg(process.pid, signal.SIGINT)
         errors = process.communicate(timeout=60)[1]
     assert process.returncode == 130
