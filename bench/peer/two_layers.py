@@ -7,7 +7,7 @@ from torch_geometric import nn as gnn
 from baselines.baseline import Baseline
 from bench.peer.inputs import Inputs, drop
 from bench.peer.layers import Local, Stock, arma
-from bench.speed.workloads import like_pyg
+from bench.peer.settings import like_pyg
 
 
 class TwoLayers(nn.Module):

@@ -3,22 +3,15 @@
 from collections.abc import Collection, Mapping, Sequence
 from itertools import product
 from random import Random
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from baselines import catalogue
-from baselines.baseline import Baseline
+from bench.peer.settings import AS_IN_PYG, like_pyg
 from graphnas.spaces.cell import HYPER_PARAMETERS, CellSpace
 from graphnas.spaces.macro import MacroSpace
 from graphnas.spaces.tokens import one_of
 
 CITATIONS = ("cora", "citeseer", "pubmed")
 _SPACES = {"macro": MacroSpace(), "cell": CellSpace()}
-_AS_IN_PYG: dict[str, str] = {
-    "gcn": "bias=true,decay_all=true",
-    "gat": "",
-    "arma": "activation=relu,output_stacks=2,skip_dropout=0,decay_all=true",
-    "appnp": "bias=true,decay_all=true",
-}
 
 
 class Case(NamedTuple):
@@ -43,7 +36,7 @@ WORKLOADS = {
     "cell": Workload("Cell space, sup", ["cell"], ["sup"], ["cora", "citeseer"], {"plain": 10, "expert": 4}),
     "cell-large": Workload("Cell space, sup", ["cell"], ["sup"], ["pubmed", "photo"], {"plain": 5, "expert": 4}),
     "baselines": Workload(
-        "GCN, GAT, ARMA, APPNP, semi and sup", [*_AS_IN_PYG], ["semi", "sup"], CITATIONS, {"plain": 15, "expert": 4}
+        "GCN, GAT, ARMA, APPNP, semi and sup", [*AS_IN_PYG], ["semi", "sup"], CITATIONS, {"plain": 15, "expert": 4}
     ),
 }
 
@@ -72,11 +65,3 @@ def _draw(model: str, rng: Random) -> str:
     if space := _SPACES.get(model):
         return space.describe_options([rng.choice(decision.options) for decision in space.decisions])
     return like_pyg(model, {decision.name: rng.choice(decision.options) for decision in HYPER_PARAMETERS}).description
-
-
-def like_pyg(name: str, settings: Mapping[str, Any]) -> Baseline:
-    """The baseline as the peer has it, with biases and with L2 on everything, at these values of the paper's grid."""
-    chosen = {decision.name: settings[decision.name] for decision in HYPER_PARAMETERS}
-    if name == "arma":
-        chosen["input_dropout"] = chosen["dropout"]
-    return catalogue.parse(f"{name},{_AS_IN_PYG[one_of(name, _AS_IN_PYG, 'baseline of the peer')]}", **chosen)

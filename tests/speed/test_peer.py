@@ -11,7 +11,7 @@ from baselines.catalogue import parse as parse_baseline
 from bench.peer import model
 from bench.peer.layers import Local, SparseArma
 from bench.peer.model import Peer
-from bench.speed.workloads import like_pyg
+from bench.peer.settings import like_pyg
 from graphnas.data.graph import Graph, Labelled, Task
 from graphnas.nn.macro import AGGREGATORS, COEFFICIENTS
 from graphnas.nn.operations import OPERATIONS
