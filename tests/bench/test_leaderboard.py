@@ -1,4 +1,3 @@
-import re
 import shutil
 
 import pytest
@@ -9,7 +8,7 @@ from bench.folder import row_log
 from bench.leaderboard.boards import boards
 from bench.rows import Protocol
 
-RERUN_GCN = r"graphnas-bench run cora --method gcn --out out/rerun-\w+ --seed 0 --seeds 5"
+RERUN_GCN = "graphnas-bench run cora --method gcn --out out/rerun-bcaf2b0996 --seed 0 --seeds 5"
 HOSTILE = '<script>document.title = "run"</script>'
 
 
@@ -87,7 +86,7 @@ def test_two_setups_of_a_method_are_rerun_into_different_folders(simulated):
 def test_the_markdown_twin_has_the_figures_and_keeps_names_as_text(folder):
     lines = (folder / "leaderboard.md").read_text("utf-8").splitlines()
     assert next(line for line in lines if line.startswith("| 1 |")).endswith("| 83.7 | 10,000 | 40 s | 2.5 h |")
-    assert any(re.fullmatch(f"    {RERUN_GCN}", line) for line in lines)
+    assert f"    {RERUN_GCN}" in lines
     assert not [line for line in lines if "<script" in line.replace(r"\<", "") and not line.startswith("    ")]
 
 
@@ -141,4 +140,4 @@ def test_the_keyboard_filters_sorts_and_shows_a_command(page):
     assert methods(page) == ["GraphNAS", "GCN", HOSTILE]
     assert page.locator("[aria-sort=descending]").inner_text() == "Parameters"
     press("Tab " * 4 + "Enter")
-    assert re.fullmatch(RERUN_GCN, page.locator("code:visible").inner_text())
+    assert page.locator("code:visible").inner_text() == RERUN_GCN
